@@ -1,0 +1,4 @@
+from lstm_sym.cli import run
+
+if __name__ == "__main__":
+    run()

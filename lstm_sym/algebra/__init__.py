@@ -1,0 +1,1 @@
+"""Expressions that keep their written order, and their arithmetic."""

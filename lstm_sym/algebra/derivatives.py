@@ -1,0 +1,80 @@
+"""The chain rule through one expression. SymPy differentiates; the result returns to written order."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+import sympy
+
+from lstm_sym.algebra import nodes
+from lstm_sym.algebra.arrays import scalar
+from lstm_sym.algebra.lowering import lowered, relu, sigma
+from lstm_sym.algebra.nodes import Hadamard, MatMul, Negated, Node, Product, Transposed, Var, added, num
+from lstm_sym.algebra.rounding import CONTEXT
+
+_WRITTEN = {sigma: nodes.Sigmoid, sympy.tanh: nodes.Tanh, relu: nodes.Relu, sympy.Heaviside: nodes.ReluSlope}
+
+
+def activation_slope(activation: Node, value: Var) -> Node:
+    """The derivative of an activation in terms of its own value, such as f ⊙ (1 − f)."""
+    argument, result = sympy.symbols("u0 u1")
+    function = lowered(activation, lambda node: argument if node is activation.args[0] else None)
+    return _written(sympy.diff(function, argument).xreplace({function: result}), {result: value})
+
+
+def contributions(expression: Node, delta: Node) -> Iterator[tuple[Var, Node]]:
+    """What each variable's gradient gains, when `delta` is the gradient of `expression`.
+
+    Between matrix products everything is entry by entry, so there the scalar derivative serves.
+    """
+    symbols: dict[Node, sympy.Symbol] = {}
+
+    def leaf(node: Node) -> sympy.Symbol | None:
+        if not isinstance(node, Var | MatMul):
+            return None
+        return symbols.setdefault(node, sympy.Symbol(f"u{len(symbols)}"))
+
+    entrywise = lowered(expression, leaf)
+    meanings = {symbol: node for node, symbol in symbols.items()}
+    for node, symbol in symbols.items():
+        slope = sympy.diff(entrywise, symbol)
+        if slope == 0:
+            continue
+        passed = delta if slope == 1 else Negated(delta) if slope == -1 else times(delta, _written(slope, meanings))
+        if isinstance(node, Var):
+            yield node, passed
+            continue
+        weight, operand = node.args
+        if isinstance(weight, Transposed):
+            yield weight.variables()[0], MatMul(operand, Transposed(passed))
+        else:
+            yield weight.variables()[0], MatMul(passed, Transposed(operand))
+            yield from contributions(operand, MatMul(Transposed(weight), passed))
+
+
+def times(*factors: Node) -> Node:
+    """Their product, entry by entry, as one flat chain."""
+    flat = [inner for each in factors for inner in (each.args if isinstance(each, Hadamard) else (each,))]
+    return Product(*flat) if len(flat) == 2 and not flat[1].variables() else Hadamard(*flat)
+
+
+def _written(expression: sympy.Expr, meanings: dict[sympy.Symbol, Node]) -> Node:
+    if expression.is_Symbol:
+        return meanings[expression]
+    if expression.is_Add:
+        terms = sorted(expression.args, key=lambda term: (_is_negative(term), sympy.default_sort_key(term)))
+        return added([_written(term, meanings) for term in terms])
+    if _is_negative(expression):
+        return Negated(_written(-expression, meanings))
+    if expression.is_Rational:
+        return num(scalar(CONTEXT.divide(Decimal(expression.p), Decimal(expression.q))))
+    if expression.is_Mul:
+        factors = sorted(expression.args, key=lambda each: (sympy.count_ops(each), sympy.default_sort_key(each)))
+        return times(*(_written(factor, meanings) for factor in factors))
+    argument = _written(expression.args[0], meanings)
+    if expression.is_Pow:
+        return nodes.Square(argument) if expression.exp == 2 else Hadamard(*[argument] * int(expression.exp))
+    return _WRITTEN[expression.func](argument)
+
+
+def _is_negative(term: sympy.Expr) -> bool:
+    return bool(term.as_coeff_Mul()[0].is_negative)

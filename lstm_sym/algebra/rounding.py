@@ -1,0 +1,94 @@
+"""The key's rounding rule, the other honest ways to round, and the range that spans them."""
+
+from collections.abc import Callable, Sequence
+from decimal import ROUND_HALF_UP, Context, Decimal
+from enum import IntEnum
+from functools import cache
+from typing import NamedTuple
+
+from lstm_sym.algebra.arrays import Array
+
+# Wide enough that sums and products of printed numbers are exact. ROUND_HALF_UP is half away from zero.
+CONTEXT = Context(prec=80, rounding=ROUND_HALF_UP, Emax=300)
+
+# Units of the last decimal added to each side of an accepted range.
+MARGIN = 2
+
+
+class Way(IntEnum):
+    """What gets rounded. Each way also rounds all that the ways before it do."""
+
+    NOTHING = 0
+    NAMED_VALUES = 1
+    PRODUCTS = 2  # the key: each product (a matrix product once per entry) and function value
+    EVERY_OPERATION = 3
+
+
+def unit(decimals: int) -> Decimal:
+    return Decimal((0, (1,), -decimals))
+
+
+def rounded(value: Decimal, decimals: int) -> Decimal:
+    """With exactly `decimals` places, and never −0."""
+    result = CONTEXT.quantize(value, unit(decimals))
+    return result if result else result.copy_abs()
+
+
+def _unchanged(value: Decimal) -> Decimal:
+    return value
+
+
+class Rounding(NamedTuple):
+    """What to do with a number at each point of a calculation."""
+
+    named: Callable[[Decimal], Decimal]
+    result: Callable[[Decimal], Decimal]
+    partial: Callable[[Decimal], Decimal]
+
+
+@cache
+def rounding(way: Way, decimals: int = 0) -> Rounding:
+    step, quantize = unit(decimals), CONTEXT.quantize
+
+    def fix(value: Decimal) -> Decimal:
+        return quantize(value, step) or quantize(0, step)
+
+    return Rounding(
+        named=fix if way >= Way.NAMED_VALUES else _unchanged,
+        result=fix if way >= Way.PRODUCTS else _unchanged,
+        partial=fix if way >= Way.EVERY_OPERATION else _unchanged,
+    )
+
+
+EXACT = rounding(Way.NOTHING)
+
+
+def fixed(value: Array, decimals: int) -> Array:
+    return Array(tuple(rounded(entry, decimals) for entry in value.entries), value.shape)
+
+
+def printed(value: Decimal) -> str:
+    return format(value, "f")
+
+
+class Span(NamedTuple):
+    """Bounds, entry by entry."""
+
+    low: Array
+    high: Array
+
+    def admits(self, value: Array) -> list[bool]:
+        bounds = zip(self.low.entries, value.entries, self.high.entries, strict=True)
+        return [low <= entry <= high for low, entry, high in bounds]
+
+    def width(self) -> Decimal:
+        return max(map(CONTEXT.subtract, self.high.entries, self.low.entries))
+
+
+def accepted_span(results: Sequence[Array], decimals: int) -> Span:
+    """From the lowest to the highest of the honest `results`, and the margin."""
+    margin = CONTEXT.multiply(MARGIN, unit(decimals))
+    columns = list(zip(*(result.entries for result in results), strict=True))
+    low = tuple(CONTEXT.subtract(rounded(min(column), decimals), margin) for column in columns)
+    high = tuple(CONTEXT.add(rounded(max(column), decimals), margin) for column in columns)
+    return Span(Array(low, results[0].shape), Array(high, results[0].shape))

@@ -1,0 +1,43 @@
+"""`derive`: all that follows from a cell's equations."""
+
+import sympy
+
+from lstm_sym.algebra.lowering import lowered
+from lstm_sym.api.pages import Page
+from lstm_sym.derivation.general import GeneralCell
+from lstm_sym.document.blocks import Document
+from lstm_sym.document.cell_page import cell_page
+from lstm_sym.document.messages import Messages, messages
+from lstm_sym.networks.cell_file import CellSource, find_general_cell
+from lstm_sym.networks.problem import framework_named
+
+
+class Derivation(Page):
+    """Print it for the equations, the weights, the count and the backward equations."""
+
+    _stem = "derivation"
+
+    def __init__(self, general: GeneralCell, say: Messages) -> None:
+        self._general, self._say = general, say
+
+    @property
+    def parameters(self) -> sympy.Expr:
+        """One layer's count in m and n. Where the cell depends on it, m differs from n."""
+        return self._general.parameters()
+
+    @property
+    def equations(self) -> list[sympy.Eq]:
+        """Ordinary SymPy, read as for one unit: states are functions of t and weights are symbols."""
+        return [sympy.Eq(lowered(each.target), lowered(each.expression), evaluate=False) for each in self._general.cell.equations]
+
+    @property
+    def shapes(self) -> dict[str, tuple[sympy.Symbol, ...]]:
+        return {weight.name: tuple(map(sympy.Symbol, weight.shape)) for weight in self._general.cell.weights}
+
+    def _document(self) -> Document:
+        return cell_page(self._general, self._say)
+
+
+def derive(cell: CellSource, *, framework: str = "textbook", lang: str = "en") -> Derivation:
+    """`cell` is a built-in cell's name, a cell file, or that file's contents as a dict."""
+    return Derivation(GeneralCell(find_general_cell(cell), framework_named(framework)), messages(lang))

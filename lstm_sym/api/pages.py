@@ -1,0 +1,36 @@
+"""A document that prints in a terminal, shows as maths in a notebook, and exports."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+from lstm_sym.api.options import DEFAULT_FORMATS, names
+from lstm_sym.document.blocks import Document
+from lstm_sym.errors import InputError
+from lstm_sym.quiz.folder import new_folder_name, staged, write
+from lstm_sym.render.files import PAGE_FORMATS, page_files
+from lstm_sym.render.templating import render
+
+
+class Page:
+    _stem = "page"
+
+    def _document(self) -> Document:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return render(self._document(), "text")
+
+    def _repr_markdown_(self) -> str:
+        return render(self._document(), "markdown")
+
+    def export(self, out: str | PathLike[str] | None = None, formats: str | Iterable[str] = DEFAULT_FORMATS) -> list[Path]:
+        """Writes one file for each format into the folder `out`, and returns their paths."""
+        folder = Path(out) if out is not None else new_folder_name(self._stem)
+        files = dict(page_files({self._stem: self._document()}, names(formats, "format", PAGE_FORMATS)))
+        with staged(folder) as scratch:
+            for name, content in files.items():
+                if (folder / name).exists() and (folder / name).read_bytes() != content:
+                    raise InputError(f"{folder / name}: already exists; name another folder")
+                write(scratch / name, content)
+        return [folder / name for name in files]

@@ -1,0 +1,54 @@
+"""`solve`: the worked solution of a user's own problem."""
+
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from lstm_sym import limits
+from lstm_sym.algebra.rounding import printed
+from lstm_sym.api.options import whole_number
+from lstm_sym.api.pages import Page
+from lstm_sym.derivation.count import count_quantities
+from lstm_sym.derivation.solution import Solved, solve_problem
+from lstm_sym.document.blocks import Document
+from lstm_sym.document.messages import Messages, messages
+from lstm_sym.document.solution_page import solution_page
+from lstm_sym.errors import located
+from lstm_sym.files import read_table
+from lstm_sym.networks.problem import read_problem
+
+
+class Solution(Page):
+    """Print it for the working."""
+
+    _stem = "solution"
+
+    def __init__(self, solved: Solved, say: Messages) -> None:
+        self._solved, self._say = solved, say
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        """Each quantity unrounded: a number, a list or a list of rows."""
+        found = self._solved.quantities(self._solved.exact)
+        return count_quantities(self._solved.counts) | {name: value.nested(float) for name, value in found.items()}
+
+    @cached_property
+    def printed(self) -> dict[str, Any]:
+        """Each quantity as the working prints it, in strings."""
+        counts = {name: str(count) for name, count in count_quantities(self._solved.counts).items()}
+        return counts | {name: value.nested(printed) for name, value in self._solved.quantities(self._solved.key).items()}
+
+    def _document(self) -> Document:
+        return solution_page(self._solved, self._say)
+
+
+def solve(problem: str | PathLike[str] | dict[str, Any], *, decimals: int = 4, lang: str = "en") -> Solution:
+    """`problem` is a file, or a problem file's contents as a dict."""
+    whole_number("decimals", decimals, limits.SOLVE_DECIMALS)
+    say = messages(lang)
+    if isinstance(problem, dict):
+        return Solution(solve_problem(read_problem(problem, Path()), decimals), say)
+    path = Path(problem)
+    with located(path):
+        return Solution(solve_problem(read_problem(read_table(path), path.parent), decimals), say)

@@ -1,0 +1,1 @@
+"""What follows from the equations of a network: its count, trace, gradients and mistakes."""

@@ -1,0 +1,105 @@
+"""Backpropagation through time: each equation is differentiated once, then the steps are swept backwards."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from lstm_sym.algebra import nodes
+from lstm_sym.algebra.derivatives import activation_slope, contributions, times
+from lstm_sym.algebra.nodes import Hadamard, Negated, Node, Product, Sum, Total, Var, added, num, var
+from lstm_sym.derivation.forward import Plan, Step, unroll
+from lstm_sym.networks.equations import Equation
+from lstm_sym.networks.network import Network
+from lstm_sym.networks.problem import LEARNING_RATE, Training
+
+LOSS = var("loss")
+_DELTA, _NET_DELTA = var("δ"), var("δnet")
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """An equation backwards, in terms of _DELTA, or of _NET_DELTA when it ends in an activation."""
+
+    net_delta: Node | None
+    gains: tuple[tuple[Var, Node], ...]
+
+
+@lru_cache(maxsize=512)
+def _rule(equation: Equation, half: int) -> _Rule:
+    value, expression = equation.target, equation.expression
+    if isinstance(expression, nodes.Joined):
+        halves = [nodes.Slice(_DELTA, num(start + 1), num(start + half)) for start in (0, half)]
+        return _Rule(None, tuple(zip(expression.variables(), halves, strict=True)))
+    if isinstance(expression, nodes.Softmax):
+        net_delta: Node = Hadamard(value, Sum(_DELTA, Negated(Total(Hadamard(_DELTA, value)))))
+    elif isinstance(expression, nodes.Function):
+        net_delta = times(_DELTA, activation_slope(expression, value))
+    else:
+        return _Rule(None, tuple(contributions(expression, _DELTA)))
+    return _Rule(net_delta, tuple(contributions(expression.args[0], _NET_DELTA)))
+
+
+@lru_cache(maxsize=256)
+def training_plan(network: Network, training: Training) -> Plan:
+    plan = unroll(network)
+    ends_in_softmax = isinstance(plan.steps[-1].expression, nodes.Softmax) if plan.steps else False
+    cancels = ends_in_softmax and training.loss == "cross-entropy" and training.targets_sum_to_one
+    is_sequence = network.layers[-1].returns_sequence
+    losses: list[Step] = []
+    seeds: dict[Var, list[Node]] = defaultdict(list)
+    for time, output in enumerate(plan.outputs, 1):
+        target = var("target", time if is_sequence else None)
+        error = Sum(output, Negated(target))
+        if training.loss == "squared":
+            loss: Node = Product(num("0.5"), Total(nodes.Square(error)))
+            seeds[output].append(error)
+        else:
+            loss = Negated(Total(Hadamard(target, nodes.Log(output))))
+            slope = error if cancels else Negated(nodes.Quotient(target, output))
+            seeds[output.under("net") if cancels else output].append(slope)
+        losses.append(Step(var("loss", time) if len(plan.outputs) > 1 else LOSS, loss, "loss"))
+    if len(losses) > 1:
+        losses.append(Step(LOSS, Sum(*(step.target for step in losses)), "loss"))
+    backward = list(sweep(network, plan.steps, seeds))
+    updates = [_update(step) for step in backward if step.stage == "gradient" and training.updates]
+    return Plan((*plan.steps, *losses, *backward, *updates), plan.outputs)
+
+
+def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node]]) -> Iterator[Step]:
+    """The δ of each value from the last to the first, then each weight's gradient.
+
+    `seeds` holds the terms that come straight from the loss.
+    """
+    gains: dict[str, list[Node]] = defaultdict(list, {each.key: list(terms) for each, terms in seeds.items()})
+    for step in reversed(steps):
+        assert step.equation is not None and step.names is not None
+        layer = network.layers[step.layer - 1]
+        rule = _rule(step.equation, layer.width // 2 if layer.bidirectional else 0)
+        delta, net = step.target.under("grad"), step.target.under("net")
+        names = {**step.names, step.equation.target.key: step.target}
+        names |= {_DELTA.key: delta, _NET_DELTA.key: net.under("grad")}
+        if net.key in gains:
+            yield Step(net.under("grad"), added(gains[net.key]), "backward", step.layer)
+        else:
+            # A value that the loss never sees, such as the last step of a state that h does not read.
+            terms = gains[step.target.key] or [Product(num(0), step.target)]
+            yield Step(delta, added(terms), "backward", step.layer)
+            if rule.net_delta is not None:
+                yield Step(net.under("grad"), rule.net_delta.substituted(names), "backward", step.layer)
+        for read, gain in rule.gains:
+            receiver = names[read.key]
+            if isinstance(receiver, Var):
+                gains[receiver.key].append(gain.substituted(names))
+    for number, (layer, scopes) in enumerate(zip(network.layers, network.scopes, strict=True), 1):
+        for scope in scopes:
+            for weight in layer.cell.weights if layer.cell else ():
+                name = var(weight.name, None, scope)
+                terms = gains[name.key][::-1] or [Product(num(0), name)]
+                yield Step(name.under("grad"), added(terms), "gradient", number)
+
+
+def _update(gradient: Step) -> Step:
+    weight = var(gradient.target.name, None, gradient.target.scope)
+    descent = Sum(weight, Negated(Product(LEARNING_RATE, gradient.target)))
+    return Step(weight.under("new"), descent, "update", gradient.layer)

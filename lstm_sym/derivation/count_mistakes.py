@@ -1,0 +1,81 @@
+"""Mistakes in counting. Each is an id and a rewrite of the layers' counts.
+
+To add one, list it in RULES and give it a sentence under `mistake` in each catalogue.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from lstm_sym.derivation.count import Counts, Group, LayerCount
+
+Rule = Callable[[Counts], Counts]
+
+
+def _in_layers(change: Callable[[LayerCount], LayerCount], kinds: tuple[str, ...] = ("recurrent",)) -> Rule:
+    return lambda counts: [change(count) if count.layer.kind in kinds else count for count in counts]
+
+
+def _in_groups(change: Callable[[Group], Group], kinds: tuple[str, ...] = ("recurrent",)) -> Rule:
+    def changed(count: LayerCount) -> LayerCount:
+        return replace(count, groups=tuple(change(group) if group.columns else group for group in count.groups))
+
+    return _in_layers(changed, kinds)
+
+
+def _in_output_layer(rule: Rule) -> Rule:
+    return lambda counts: [*counts[:-1], *rule(counts[-1:])] if len(counts) > 1 else counts
+
+
+def _no_bias(group: Group) -> Group:
+    """(m+n+1) → (m+n)"""
+    return replace(group, biases=0)
+
+
+def _recurrent_as_vector(group: Group) -> Group:
+    """(m+n+1) → (m+1+1)"""
+    if "m" not in group.columns:
+        return group
+    return replace(group, columns=tuple("m" if letter == "m" else "1" for letter in group.columns))
+
+
+def _missing_set(group: Group) -> Group:
+    """×4 → ×3"""
+    return replace(group, owners=group.owners[1:]) if len(group.owners) > 2 else group
+
+
+def _other_bias_rule(group: Group) -> Group:
+    """(m+n+1) ↔ (m+n+2)"""
+    return replace(group, biases={1: 2, 2: 1}.get(group.biases, group.biases))
+
+
+def _undoubled_width(counts: Counts) -> Counts:
+    """After a bidirectional layer, 2n → n"""
+    result, halved = [], False
+    for count in counts:
+        layer = count.layer
+        result.append(replace(count, layer=replace(layer, inputs=layer.inputs // 2)) if halved else count)
+        halved = layer.doubles_width or (halved and not count.groups)
+    return result
+
+
+RULES: tuple[tuple[str, Rule], ...] = (
+    ("no-bias", _in_groups(_no_bias)),
+    ("missing-set", _in_groups(_missing_set)),
+    ("undoubled-width", _undoubled_width),
+    ("one-direction", _in_layers(lambda count: replace(count, directions=1))),
+    ("no-output-layer", _in_output_layer(_in_layers(lambda count: replace(count, groups=()), ("dense",)))),
+    ("no-output-bias", _in_output_layer(_in_groups(_no_bias, ("dense",)))),
+    ("times-timesteps", _in_layers(lambda count: replace(count, per_timestep=True))),
+    ("recurrent-as-vector", _in_groups(_recurrent_as_vector)),
+    ("one-set", _in_groups(lambda group: replace(group, owners=group.owners[:1]))),
+    ("other-bias-rule", _in_groups(_other_bias_rule)),
+    ("no-bias", _in_groups(_no_bias, ("recurrent", "dense"))),
+)
+
+
+def mistaken_counts(counts: Counts) -> Iterator[tuple[str, Counts]]:
+    """The counts as each mistake would have them, where it changes anything."""
+    for mistake, rule in RULES:
+        wrong = rule(counts)
+        if wrong != counts:
+            yield mistake, wrong

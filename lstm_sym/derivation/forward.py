@@ -1,0 +1,102 @@
+"""A network unrolled in time, into a list of named steps."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
+
+from lstm_sym.algebra.arrays import zeros
+from lstm_sym.algebra.nodes import Hadamard, Joined, Node, Product, Sum, Var, num, var
+from lstm_sym.networks.cell import Cell
+from lstm_sym.networks.equations import Equation
+from lstm_sym.networks.network import Layer, Network
+from lstm_sym.networks.problem import start_state
+
+Stage = Literal["forward", "loss", "backward", "gradient", "update"]
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One line of a solution."""
+
+    target: Var
+    expression: Node
+    stage: Stage = "forward"
+    layer: int = 0  # counted from 1
+    # The equation that a forward step is an instance of, and what its names stand for here.
+    equation: Equation | None = None
+    names: Mapping[str, Node] | None = None
+
+    @cached_property
+    def reads(self) -> list[Var]:
+        return self.expression.variables()
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: tuple[Step, ...]
+    outputs: tuple[Var, ...]  # the last layer's: one, or one for each timestep
+
+
+_AHEAD, _BEHIND = var("ahead", 0), var("behind", 0)
+_MERGES = {
+    "concat": Joined(_AHEAD, _BEHIND),
+    "sum": Sum(_AHEAD, _BEHIND),
+    "mul": Hadamard(_AHEAD, _BEHIND),
+    "ave": Product(num("0.5"), Sum(_AHEAD, _BEHIND)),
+}
+
+
+@lru_cache(maxsize=1024)
+def unroll(network: Network) -> Plan:
+    steps: list[Step] = []
+    flow = [var("x", step) for step in range(1, (network.timesteps or 1) + 1)]
+    for number, (layer, scopes) in enumerate(zip(network.layers, network.scopes, strict=True), 1):
+        if layer.cell is None:
+            flow = flow * (layer.timesteps or 1) if layer.kind == "repeat-vector" else flow
+            continue
+        passes = [_pass(layer, layer.cell, number, scope, flow, steps) for scope in scopes]
+        if layer.bidirectional:
+            flow = _merged(layer, number, passes, steps)
+        else:
+            flow = passes[0] if layer.returns_sequence else passes[0][-1:]
+    return Plan(tuple(steps), tuple(flow))
+
+
+def _pass(layer: Layer, cell: Cell, number: int, scope: str, inputs: Sequence[Var], steps: list[Step]) -> list[Var]:
+    """Appends one direction's steps, and returns its outputs in the order of the input."""
+    times = list(range(1, len(inputs) + 1))
+    timed = layer.kind == "recurrent" or layer.returns_sequence
+    weights: dict[str, Node] = {weight.name: var(weight.name, None, scope) for weight in cell.weights}
+    start = {name: start_state(name, scope, len(inputs)) for name in cell.states}
+    before: Mapping[str, Node] = start
+    for time in reversed(times) if scope.endswith("backward") else times:
+        now = {name: var(name, time if timed else None, scope) for name in cell.names}
+        names = weights | {"x(0)": inputs[time - 1]}
+        names |= {f"{name}(0)": value for name, value in now.items()}
+        names |= {f"{name}(-1)": before[name] for name in cell.states}
+        steps += [
+            Step(now[each.target.name], each.expression.substituted(names), "forward", number, each, names)
+            for each in cell.equations
+        ]
+        if layer.restarts_from == "zero":
+            before = {name: num(zeros(layer.sizes[cell.lengths[name]])) for name in cell.states}
+        elif not layer.restarts_from:
+            before = now
+    return [var(cell.output, time if timed else None, scope) for time in times]
+
+
+def _merged(layer: Layer, number: int, passes: Sequence[list[Var]], steps: list[Step]) -> list[Var]:
+    ahead, behind = passes
+    if layer.returns_sequence:
+        pairs = [(first.step, first, second) for first, second in zip(ahead, behind, strict=True)]
+    else:
+        # The backward direction ends at step 1, so that is where it has read everything.
+        pairs = [(None, ahead[-1], behind[-1 if layer.takes_last_row else 0])]
+    equation = Equation(var("h", 0), _MERGES[layer.merge])
+    scope = ahead[0].scope.removesuffix("forward").rstrip(".")
+    for time, first, second in pairs:
+        names = {_AHEAD.key: first, _BEHIND.key: second}
+        expression = equation.expression.substituted(names)
+        steps.append(Step(var("h", time, scope), expression, "forward", number, equation, names))
+    return [step.target for step in steps[-len(pairs) :]]

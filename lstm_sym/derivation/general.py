@@ -1,0 +1,74 @@
+"""A cell in letters rather than numbers: its formula and its backward equations."""
+
+from functools import cached_property
+
+import sympy
+
+from lstm_sym.algebra.lowering import lowered
+from lstm_sym.algebra.nodes import Node, Product, Square, Sum, Var, added, num, var
+from lstm_sym.derivation.backward import sweep
+from lstm_sym.derivation.count import count_layers
+from lstm_sym.derivation.forward import Step, unroll
+from lstm_sym.networks.cell import Declaration
+from lstm_sym.networks.cell_file import stored_cell
+from lstm_sym.networks.network import Framework
+from lstm_sym.networks.problem import read_problem
+
+# The middle step of three has both a past and a future, so it stands for any step t.
+_TIMESTEPS, _MIDDLE = 3, 2
+
+
+class GeneralCell:
+    """Held inside the course's example network: m = 1, n = 10, k = 1."""
+
+    def __init__(self, declaration: Declaration, framework: Framework) -> None:
+        layers = [{"type": stored_cell(declaration), "units": 10, "return_sequences": True}, {"type": "dense", "units": 1}]
+        table = {"framework": framework, "input": {"timesteps": _TIMESTEPS, "features": 1}, "layers": layers}
+        self.network = read_problem(table).network
+        self.framework = framework
+        self.reset_after = framework != "textbook"
+        self.counts = count_layers(self.network)
+        cell = self.network.layers[0].cell
+        assert cell is not None
+        self.cell = cell
+
+    def parameters(self) -> sympy.Expr:
+        return sympy.factor(lowered(self.counts[0].formula()))
+
+    def expanded(self) -> Node:
+        """The formula multiplied out by SymPy, as in 4×m×n + 4×n² + 4×n."""
+        terms: list[Node] = []
+        for powers, coefficient in sympy.Poly(self.parameters(), *sympy.symbols("m n")).terms():
+            factors: list[Node] = [num(int(coefficient))] * (coefficient != 1)
+            factors += [var(each) if power == 1 else Square(var(each)) for each, power in zip("mn", powers, strict=True) if power]
+            terms.append(Product(*factors) if factors[1:] else factors[0])
+        return added(terms)
+
+    @cached_property
+    def _swept(self) -> list[Step]:
+        network = self.network.with_layers(list(self.network.layers[:1]))
+        plan = unroll(network)
+        return list(sweep(network, plan.steps, {output: [var("Δ", output.step)] for output in plan.outputs}))
+
+    def backward(self) -> list[tuple[Var, Node]]:
+        """Step 0 stands for t. Δ is what the loss gives h directly."""
+        steps = [step for step in self._swept if step.stage == "backward" and step.target.step == _MIDDLE]
+        return [(_shifted(step.target), _relative(step.expression)) for step in steps]
+
+    def gradients(self) -> list[tuple[Var, Node]]:
+        """Each weight's gradient is the sum of this term over t."""
+        found = []
+        for step in self._swept:
+            if step.stage == "gradient":
+                terms = step.expression.args if isinstance(step.expression, Sum) else (step.expression,)
+                own = [term for term in terms if any(read.roles and read.step == _MIDDLE for read in term.variables())]
+                found.append((step.target, _relative(added(own))))
+        return found
+
+
+def _shifted(quantity: Var) -> Var:
+    return quantity if quantity.step is None else var(quantity.name, quantity.step - _MIDDLE, "", quantity.roles)
+
+
+def _relative(expression: Node) -> Node:
+    return expression.substituted({read.key: _shifted(read) for read in expression.variables()})

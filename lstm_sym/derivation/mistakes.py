@@ -1,0 +1,164 @@
+"""Mistakes in computing. Each is an id and a rewrite of a recurrent layer.
+
+One rewrite gives the wrong trace, the distractor, the feedback and the planted error. To add a
+mistake, list it here and give it a sentence under `mistake` in each catalogue.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+
+from lstm_sym.algebra.nodes import (
+    Dot,
+    Hadamard,
+    MatMul,
+    Negated,
+    Node,
+    Sigmoid,
+    Sum,
+    Tanh,
+    Transposed,
+    Var,
+    added,
+    num,
+)
+from lstm_sym.derivation.backward_mistakes import STEP_RULES
+from lstm_sym.derivation.forward import Step, unroll
+from lstm_sym.derivation.solution import plan_for
+from lstm_sym.networks.problem import Training
+from lstm_sym.networks.cell import Cell, drop_biases
+from lstm_sym.networks.network import Layer, Network
+
+CellRule = Callable[[Cell, Node], Node]
+
+
+def _no_bias(cell: Cell, node: Node) -> Node:
+    """σ(W·x + b) → σ(W·x)"""
+    return drop_biases(node)
+
+
+def _swapped_activations(cell: Cell, node: Node) -> Node:
+    """σ(u) ↔ tanh(u)"""
+    if isinstance(node, Sigmoid | Tanh):
+        return Tanh(*node.args) if isinstance(node, Sigmoid) else Sigmoid(*node.args)
+    return node
+
+
+def _no_tanh(cell: Cell, node: Node) -> Node:
+    """o ⊙ tanh(C) → o ⊙ C"""
+    return node.args[0] if isinstance(node, Tanh) and isinstance(node.args[0], Var) else node
+
+
+def _no_recurrent_term(cell: Cell, node: Node) -> Node:
+    """σ(W·x + U·h(t-1) + b) → σ(W·x + b)"""
+
+    def is_recurrent(term: Node) -> bool:
+        return isinstance(term, MatMul) and any(read.step == -1 for read in term.variables())
+
+    if isinstance(node, Sum) and not all(map(is_recurrent, node.args)):
+        return added([term for term in node.args if not is_recurrent(term)])
+    return node
+
+
+def _is_complement(node: Node) -> bool:
+    return isinstance(node, Sum) and len(node.args) == 2 and node.args[0] == num(1) and isinstance(node.args[1], Negated)
+
+
+def _swap_gates(cell: Cell, node: Node, complements: bool) -> Node:
+    def is_gate(factor: Node) -> bool:
+        plain = factor.args[1].args[0] if _is_complement(factor) else factor
+        return isinstance(plain, Var) and plain.name in cell.gates
+
+    if not isinstance(node, Sum) or len(node.args) != 2 or not all(isinstance(a, Hadamard) for a in node.args):
+        return node
+    gates = [next(filter(is_gate, term.args), None) for term in node.args]
+    first, second = gates
+    if first is None or second is None or complements != (first.variables() == second.variables()):
+        return node
+    swap = {first: second, second: first}
+    return Sum(*(term.rebuilt([swap.get(factor, factor) for factor in term.args]) for term in node.args))
+
+
+def _swapped_gates(cell: Cell, node: Node) -> Node:
+    """C ⊙ f + i ⊙ Ĉ → C ⊙ i + f ⊙ Ĉ"""
+    return _swap_gates(cell, node, complements=False)
+
+
+def _swapped_complement(cell: Cell, node: Node) -> Node:
+    """z ⊙ h + (1 − z) ⊙ ĥ → (1 − z) ⊙ h + z ⊙ ĥ"""
+    return _swap_gates(cell, node, complements=True)
+
+
+def _transposed(cell: Cell, node: Node) -> Node:
+    """W·h → Wᵀ·h, where W is square so that the slip goes unnoticed"""
+    square = [w.name for w in cell.weights if len(set(w.shape)) == 1 or (cell.square and "p" not in w.shape)]
+    if isinstance(node, MatMul) and node.variables()[0].name in square:
+        return MatMul(Transposed(node.args[0]), node.args[1])
+    return node
+
+
+def _dot_product(cell: Cell, node: Node) -> Node:
+    """a ⊙ b → a·b"""
+    return Dot(*node.args) if isinstance(node, Hadamard) else node
+
+
+CELL_RULES: dict[str, CellRule] = {
+    "no-bias": _no_bias,
+    "swapped-activations": _swapped_activations,
+    "no-tanh": _no_tanh,
+    "no-recurrent-term": _no_recurrent_term,
+    "swapped-gates": _swapped_gates,
+    "swapped-complement": _swapped_complement,
+    "transposed-matrix": _transposed,
+    "dot-product": _dot_product,
+}
+_NEED_SEVERAL_UNITS = ("transposed-matrix", "dot-product")
+
+
+@lru_cache(maxsize=1024)
+def mistaken_cell(cell: Cell, mistake: str) -> Cell:
+    """The very same cell where the mistake changes nothing."""
+    return cell.rewritten(lambda node: CELL_RULES[mistake](cell, node))
+
+
+def _variants(layer: Layer) -> dict[tuple[str, int], Layer]:
+    """Keyed by id and a number, since students make one mistake in more than one way."""
+    if layer.cell is None or layer.kind == "embedding":
+        return {}
+    rules = CELL_RULES if layer.kind == "recurrent" else ("no-bias", "transposed-matrix")
+    found = {
+        (mistake, 0): replace(layer, cell=mistaken_cell(layer.cell, mistake))
+        for mistake in rules
+        if layer.units > 1 or mistake not in _NEED_SEVERAL_UNITS
+    }
+    if layer.kind == "recurrent" and (layer.timesteps or 1) > 1:
+        found["state-reset", 0] = replace(layer, restarts_from="zero")
+        found["state-reset", 1] = replace(layer, restarts_from="initial")
+        if layer.bidirectional and not layer.returns_sequence:
+            found["last-row", 0] = replace(layer, takes_last_row=True)
+    return {name: variant for name, variant in found.items() if variant != layer}
+
+
+def _mistaken_networks(network: Network) -> list[tuple[str, Network]]:
+    """The network as each mistake would have it."""
+    variants = [_variants(layer) for layer in network.layers]
+    names = dict.fromkeys(name for found in variants for name in found)
+    return [
+        (name[0], network.with_layers([found.get(name, layer) for found, layer in zip(variants, network.layers, strict=True)]))
+        for name in names
+    ]
+
+
+@lru_cache(maxsize=256)
+def mistaken_steps(network: Network, training: Training | None) -> list[tuple[str, dict[str, Step]]]:
+    """For each mistake, the steps that it changes, by name."""
+    right = {step.target.key: step for step in plan_for(network, training).steps}
+    wrong = [(mistake, unroll(variant).steps) for mistake, variant in _mistaken_networks(network)]
+    if training:
+        later = [step for step in right.values() if step.stage != "forward"]
+        wrong += [(mistake, tuple(replace(step, expression=rule(step)) for step in later)) for mistake, rule in STEP_RULES.items()]
+    changes = [
+        (mistake, {step.target.key: step for step in steps if step.expression != right[step.target.key].expression})
+        for mistake, steps in wrong
+    ]
+    return [(mistake, changed) for mistake, changed in changes if changed]

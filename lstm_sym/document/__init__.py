@@ -1,0 +1,1 @@
+"""Pages as format-neutral blocks, and the words on them."""

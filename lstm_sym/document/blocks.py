@@ -1,0 +1,167 @@
+"""What a page is made of. Blocks are stored in quiz.json, so their fields only ever grow.
+
+`Text` is prose with `$maths$`, `` `code` `` and `**bold**`; pass anything a user wrote through `plain`.
+`Maths` is the notation that `render/notation.py` describes.
+"""
+
+import re
+from typing import Literal
+
+import msgspec
+
+Text = str
+Maths = str
+
+
+def plain(text: str) -> Text:
+    """`text` with nothing in it taken as markup."""
+    return re.sub(r"[\\$`*]", r"\\\g<0>", text)
+
+
+class _Block(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="block", tag=str.lower):
+    @property
+    def kind(self) -> str:
+        """The name of its macro in each template."""
+        return type(self).__name__.lower()
+
+
+class Heading(_Block):
+    text: Text
+    note: Text = ""
+    level: int = 1
+
+
+class Paragraph(_Block):
+    text: Text
+    small: bool = False
+
+
+class Bullets(_Block):
+    items: list[Text]
+    small: bool = False
+
+
+class Chains(_Block):
+    """Lines a = b = c, aligned at the first =."""
+
+    chains: list[list[Maths]]
+    numbered_from: int = 0
+
+
+class Givens(_Block):
+    """Values side by side, a row of them at a time."""
+
+    rows: list[list[Maths]]
+
+
+class Code(_Block):
+    source: str
+
+
+class Table(_Block):
+    """`columns` has a letter for each: l and r fit their contents, w wraps in the room left over."""
+
+    columns: str
+    header: list[Text]
+    rows: list[list[Text]]
+
+
+class Shape(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Centred at (x, y), in millimetres from the top left. A `label` has no outline."""
+
+    kind: Literal["box", "circle", "label", "dot"]
+    x: float
+    y: float
+    maths: Maths = ""
+    width: float = 0
+    height: float = 0
+
+
+class Wire(msgspec.Struct, frozen=True, omit_defaults=True):
+    points: list[tuple[float, float]]
+    arrow: bool = True
+
+
+class Figure(_Block):
+    name: str
+    caption: Text
+    width: float
+    height: float
+    shapes: list[Shape]
+    wires: list[Wire]
+
+
+class Box(msgspec.Struct, frozen=True):
+    """Where an answer is written: a grid of cells, each `width` millimetres wide."""
+
+    label: str
+    prompt: Text
+    points: Text
+    rows: int = 1
+    columns: int = 1
+    width: int = 24
+
+
+class Question(_Block):
+    """A prompt in words, its lettered options, and its box. A key has no box."""
+
+    label: str
+    prompt: Text
+    options: list[Text] = []
+    box: Box | None = None
+
+
+class Boxes(_Block):
+    """Boxes whose prompts are symbols, side by side."""
+
+    boxes: list[Box]
+
+
+class Fields(_Block):
+    """Lines to fill in, as (label, what is already known)."""
+
+    fields: list[tuple[Text, Text]]
+
+
+class Space(_Block):
+    """Room to work."""
+
+    millimetres: int
+
+
+class PageBreak(_Block):
+    pass
+
+
+class Together(_Block):
+    """Blocks that stay on one page."""
+
+    blocks: list["Block"]
+
+
+Block = (
+    Heading
+    | Paragraph
+    | Bullets
+    | Chains
+    | Givens
+    | Code
+    | Table
+    | Figure
+    | Question
+    | Boxes
+    | Fields
+    | Space
+    | PageBreak
+    | Together
+)
+
+
+class Document(msgspec.Struct, frozen=True):
+    title: Text
+    lang: str
+    blocks: list[Block]
+    page_words: tuple[str, str]  # "Page", "of"
+    subtitle: Text = ""
+    footer: Text = ""
+    paper: Literal["a4", "letter"] = "a4"

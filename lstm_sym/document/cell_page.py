@@ -1,0 +1,109 @@
+"""The page that `derive` writes, and a cell's equations wherever else they are printed."""
+
+from collections.abc import Iterable
+
+from lstm_sym.algebra.nodes import Product, added, var
+from lstm_sym.derivation.count import LayerCount, joint_formula
+from lstm_sym.derivation.general import GeneralCell
+from lstm_sym.document.blocks import Block, Bullets, Chains, Document, Heading, Maths, Paragraph, Table, Text, plain
+from lstm_sym.document.maths import at_step, symbol, write
+from lstm_sym.document.messages import Messages
+from lstm_sym.document.worked_count import count_chain, joint_sizes, sizes_text
+from lstm_sym.networks.cell import Cell, Declaration, build_cell
+from lstm_sym.networks.equations import Equation
+
+
+def equation_chains(equations: Iterable[Equation]) -> Chains:
+    return Chains([[at_step(each.target.name), write(each.expression, relative=True)] for each in equations])
+
+
+def equation_text(equation: Equation) -> Text:
+    return f"${at_step(equation.target.name)} = {write(equation.expression, relative=True)}$"
+
+
+def variant_notes(declaration: Declaration, cell: Cell, say: Messages, reset_after: bool = False) -> list[Block]:
+    """How the equations differ from `cell`'s when m = n, or with the other `reset_after`."""
+    others = {
+        "m == n": (say("cell.when-square"), build_cell(declaration, True, reset_after)),
+        "reset_after": (
+            say("cell.when-reset-before" if reset_after else "cell.when-reset-after"),
+            build_cell(declaration, False, not reset_after),
+        ),
+    }
+    blocks: list[Block] = []
+    for words, other in others.values():
+        if changed := [each for each in other.equations if each not in cell.equations]:
+            blocks += [Paragraph(words), equation_chains(changed)]
+    return blocks
+
+
+def cell_page(general: GeneralCell, say: Messages) -> Document:
+    cell, declaration = general.cell, general.cell.declaration
+    blocks: list[Block] = [
+        Heading(say("cell.equations")),
+        equation_chains(cell.equations),
+        *variant_notes(declaration, cell, say, general.reset_after),
+        Paragraph(say("notation.symbols") + " " + say("notation.products"), small=True),
+        Paragraph(_meanings(cell, say)),
+    ]
+    if declaration.source:
+        blocks.append(Paragraph(say(f"cell.source.{declaration.source}"), small=True))
+    blocks += [Heading(say("cell.weights")), _weight_table(cell, say), Heading(say("cell.count")), *_count(general, say)]
+    backward = [[symbol(target, True), write(expression, True)] for target, expression in general.backward()]
+    gradients = [[symbol(target), f"Σ_t {write(term, True)}"] for target, term in general.gradients()]
+    blocks += [
+        Heading(say("cell.backward")),
+        Paragraph(say("solution.deltas") + " " + say("cell.backward-note")),
+        Chains(backward),
+        Paragraph(say("cell.gradients")),
+        Chains(gradients),
+    ]
+    return say.document(plain(declaration.title), blocks)
+
+
+def _meanings(cell: Cell, say: Messages) -> Text:
+    roles = cell.declaration.roles
+    named = [f"${at_step(name)}$: {say(f'role.{roles[name]}')}" for name in cell.names if name in roles]
+    carried = say("cell.carried", states=say.listed([f"${at_step(name)}$" for name in cell.states])) if cell.states else ""
+    return " ".join(filter(None, ["; ".join(named) + "." * bool(named), carried]))
+
+
+def _weight_table(cell: Cell, say: Messages) -> Table:
+    rows = []
+    for owner in dict.fromkeys(weight.owner for weight in cell.weights):
+        own = [weight for weight in cell.weights if weight.owner == owner]
+        shapes = ", ".join(f"${symbol(var(weight.name))}$ (${'×'.join(weight.shape)}$)" for weight in own)
+        sizes = [Product(*map(var, weight.shape)) if weight.shape[1:] else var(weight.shape[0]) for weight in own]
+        rows.append([f"${at_step(owner)}$", shapes, f"${write(added(sizes))}$"])
+    return Table("lll", say.entry("cell.weight-columns"), rows)
+
+
+def group_reasons(count: LayerCount, say: Messages) -> list[Text]:
+    """A sentence for each term of a layer's formula."""
+    reasons = []
+    for group in count.groups:
+        formula: Maths = write(group.formula(count.letters))
+        if not group.columns and not group.biases:
+            names = say.listed([f"${symbol(var(name))}$" for name in group.owners])
+            reasons.append(say("cell.group-vectors", formula=formula, names=names, rows=group.rows))
+            continue
+        parts = [say(f"cell.per-unit.{'input' if letter == 'm' else 'state'}", size=letter) for letter in group.columns]
+        parts += [say("cell.per-unit.bias", count=group.biases)] * bool(group.biases)
+        names = say.listed([f"${at_step(name)}$" for name in group.owners])
+        reasons.append(
+            say("cell.group", formula=formula, sets=len(group.owners), names=names, rows=group.rows, parts=say.listed(parts))
+        )
+    return reasons
+
+
+def _count(general: GeneralCell, say: Messages) -> list[Block]:
+    count, counts = general.counts[0], general.counts
+    rule = say(f"count.rule.{general.framework}") + (" " + say("count.paired") if count.layer.paired_biases else "")
+    sizes = joint_sizes(counts)
+    return [
+        Paragraph(rule),
+        Bullets(group_reasons(count, say)),
+        Chains([["P", write(count.formula()), write(general.expanded())]]),
+        Paragraph(say("cell.example", sizes=sizes_text(sizes))),
+        Chains([count_chain(joint_formula(counts), sizes)]),
+    ]

@@ -1,0 +1,158 @@
+"""Expressions and numbers in the pages' notation. This decides the brackets; `render/` only spells."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cache
+from typing import TypeVar
+
+from lstm_sym.algebra import nodes
+from lstm_sym.algebra.arrays import Array
+from lstm_sym.algebra.nodes import Hadamard, MatMul, Negated, Node, Num, Product, Sum, Var, var
+from lstm_sym.algebra.rounding import printed
+from lstm_sym.document.blocks import Maths
+
+Item = TypeVar("Item")
+
+# A longer vector, or row of a matrix, is printed with a gap.
+MOST_ENTRIES = 10
+
+_LETTERS = {"eta": "η", "loss": "L", "output": "y"}
+_ACCENTS = {"hat": "\N{COMBINING CIRCUMFLEX ACCENT}", "tilde": "\N{COMBINING TILDE}"}
+_DIRECTIONS = {"forward": "→", "backward": "←"}
+_SUM, _PRODUCT, _MATMUL, _ATOM = range(4)
+
+
+def number(value: Decimal) -> str:
+    return printed(value if value else value.copy_abs()).replace("-", "−")
+
+
+def abridged(items: Sequence[Item], gap: Item) -> list[Item]:
+    return list(items) if len(items) <= MOST_ENTRIES else [*items[: MOST_ENTRIES - 2], gap, items[-1]]
+
+
+def array(value: Array) -> Maths:
+    if len(value.entries) == 1:
+        return number(value.entries[0])
+    rows = [abridged([number(entry) for entry in row], "⋯") for row in value.rows()]
+    return "[" + "; ".join(", ".join(row) for row in abridged(rows, ["⋮"] * len(rows[0]))) + "]"
+
+
+@cache
+def symbol(quantity: Var, relative: bool = False) -> Maths:
+    """With `relative`, step 0 is t."""
+    name = _name(quantity)
+    is_weight = quantity.step is None and quantity.name not in ("output", "h")
+    if "net" in quantity.roles:
+        name = f"net_{name.replace('_', '')}"
+    if quantity.step is not None:
+        offset = f"{quantity.step:+}".replace("-", "−") if quantity.step else ""
+        name += f"_(t{offset})" if relative else f"_({quantity.step})"
+    if quantity.scope:
+        name += f"^[{''.join(_DIRECTIONS.get(part, part.removeprefix('layer')) for part in quantity.scope.split('.'))}]"
+    if "grad" in quantity.roles:
+        return f"frac(∂L, ∂{name})" if is_weight else f"δ{name}"
+    return f"{name}^′" if "new" in quantity.roles else name
+
+
+def at_step(name: str, offset: int = 0) -> Maths:
+    """A cell's value at step t + offset."""
+    return symbol(var(name, offset), relative=True)
+
+
+def _name(quantity: Var) -> str:
+    name = quantity.name
+    if name in _LETTERS:
+        return _LETTERS[name]
+    if accented := re.fullmatch(r"(.)(hat|tilde)", name):
+        return accented[1] + _ACCENTS[accented[2]]
+    has_subscript = quantity.step is None and (len(name) <= 3 or name[0].isupper()) or not name[0].isascii()
+    return f"{name[0]}_{name[1:]}" if has_subscript and name[1:] and "_" not in name else name
+
+
+def write(node: Node, relative: bool = False) -> Maths:
+    return _Writer(relative).write(node)[0]
+
+
+def python_syntax(formula: Node) -> str:
+    """A formula in sizes, as quiz.json stores it."""
+    return write(formula).replace("×", "*").replace("−", "-").replace(" ", "")
+
+
+def _is_single(node: Node) -> bool:
+    """Whether it is plain arithmetic on numbers, where ⊙ and · are just ×."""
+    if isinstance(node, Num):
+        return len(node.value.entries) == 1
+    if isinstance(node, MatMul) and isinstance(node.args[0], Num):
+        return node.args[0].value.shape[0] == 1 and len(node.args[0].value.shape) == 2
+    return not isinstance(node, Var) and all(map(_is_single, node.args))
+
+
+class _Writer:
+    """`write` returns the text and how tightly it binds."""
+
+    def __init__(self, relative: bool) -> None:
+        self.relative = relative
+
+    def operand(self, node: Node, binding: int, tight: bool = False) -> Maths:
+        text, own = self.write(node, tight)
+        return f"({text})" if own < binding or text.startswith("−") else text
+
+    def write(self, node: Node, tight: bool = False) -> tuple[Maths, int]:
+        match node:
+            case Var():
+                return symbol(node, self.relative), _ATOM
+            case Num():
+                return array(node.value), _ATOM
+            case Sum():
+                return self.sum(node.args, "" if tight else " "), _SUM
+            case Negated():
+                return "−" + self.operand(node.args[0], _PRODUCT), _SUM
+            case Hadamard() | nodes.Dot() if not _is_single(node):
+                sign = " ⊙ " if isinstance(node, Hadamard) else "·"
+                return sign.join(self.operand(arg, _ATOM if isinstance(arg, MatMul) else _PRODUCT) for arg in node.args), _PRODUCT
+            case Product() | nodes.Dot():
+                tight = type(node) is Product and not any(read.step is not None for read in node.variables())
+                return "×".join(self.operand(arg, _PRODUCT, tight) for arg in node.args), _PRODUCT
+            case MatMul():
+                return self.matmul(*node.args)
+            case nodes.Transposed():
+                return self.operand(node.args[0], _ATOM) + "^⊤", _ATOM
+            case nodes.Square():
+                return self.operand(node.args[0], _ATOM) + "^2", _MATMUL
+            case nodes.Quotient():
+                return f"frac({self.write(node.args[0])[0]}, {self.write(node.args[1])[0]})", _MATMUL
+            case nodes.Total():
+                return self.total(node.args[0])
+            case nodes.Joined():
+                return f"[{'; '.join(self.write(arg)[0] for arg in node.args)}]", _ATOM
+            case nodes.Slice():
+                whole, first, last = (self.operand(arg, _ATOM) for arg in node.args)
+                return f"({whole})_({first}:{last})", _ATOM
+            case nodes.Function() | nodes.Softmax():
+                return f"{node.spelling}({self.write(node.args[0])[0]})", _ATOM
+        raise TypeError(f"{type(node).__name__} has no spelling")
+
+    def sum(self, terms: Sequence[Node], gap: str) -> Maths:
+        first, binding = self.write(terms[0])
+        text = f"({first})" if binding == _SUM and not isinstance(terms[0], Negated) else first
+        for term in terms[1:]:
+            sign, size = ("−", term.args[0]) if isinstance(term, Negated) else ("+", term)
+            text += f"{gap}{sign}{gap}{self.operand(size, _PRODUCT)}"
+        return text
+
+    def matmul(self, left: Node, right: Node) -> tuple[Maths, int]:
+        if isinstance(left, Num) and isinstance(right, Num) and len(left.value.shape) == 2 and left.value.shape[0] == 1:
+            # One unit: a student multiplies it out on one line.
+            pairs = zip(left.value.entries, right.value.entries, strict=True)
+            products = [Hadamard(*(nodes.num(Array((entry,), ())) for entry in pair)) for pair in pairs]
+            return self.write(nodes.added(products))
+        sign = "×" if _is_single(left) or _is_single(right) else "·"
+        return self.operand(left, _MATMUL) + sign + self.operand(right, _MATMUL), _MATMUL
+
+    def total(self, terms: Node) -> tuple[Maths, int]:
+        if _is_single(terms):
+            return self.write(terms)
+        if isinstance(terms, Num) and len(terms.value.entries) <= MOST_ENTRIES:
+            return self.sum([nodes.num(Array((entry,), ())) for entry in terms.value.entries], " "), _SUM
+        return "Σ" + self.operand(terms, _MATMUL), _MATMUL

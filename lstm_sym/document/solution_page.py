@@ -1,0 +1,68 @@
+"""The page that `solve` writes."""
+
+from itertools import groupby
+
+from lstm_sym.algebra.nodes import Var
+from lstm_sym.algebra.rounding import MARGIN, unit
+from lstm_sym.derivation.count import shares_letters
+from lstm_sym.derivation.selection import inputs_of
+from lstm_sym.derivation.solution import Solved
+from lstm_sym.document.blocks import Block, Chains, Document, Heading, Paragraph
+from lstm_sym.document.maths import array, symbol
+from lstm_sym.document.messages import Messages
+from lstm_sym.document.worked_count import folds_by_matrix, layer_table, worked_by_matrix, worked_count
+from lstm_sym.document.worked_trace import MOST_STEPS_IN_FULL, given_rows, givens, worked_steps
+
+
+def solution_page(solved: Solved, say: Messages) -> Document:
+    blocks = _count(solved, say)
+    if solved.plan.steps:
+        network = solved.problem.network
+        blocks += [
+            Heading(say("solution.given")),
+            givens(given_rows(_worth_listing(inputs_of(solved.plan.steps), network.timesteps or 1), network), solved.key),
+            Heading(say("solution.working")),
+            Paragraph(say("solution.rounding", decimals=solved.decimals), small=True),
+        ]
+        if solved.problem.training:
+            blocks.append(Paragraph(say("solution.deltas"), small=True))
+        blocks += worked_steps(solved.plan.steps, solved.key, solved.decimals, network, say)
+        blocks += _drift(solved, say)
+    return say.document(say("solution.title"), blocks)
+
+
+def _count(solved: Solved, say: Messages) -> list[Block]:
+    counts = solved.counts
+    rule = say(f"count.rule.{solved.problem.network.framework}")
+    if any(count.layer.paired_biases for count in counts):
+        rule += " " + say("count.paired")
+    blocks: list[Block] = [Heading(say("solution.parameters")), Paragraph(rule)]
+    if shares_letters(counts):
+        blocks.append(layer_table(counts, say))
+    blocks += worked_count(counts, say)
+    if folds_by_matrix(counts) and not solved.plan.steps:
+        blocks += worked_by_matrix(counts, say)
+    return blocks
+
+
+def _worth_listing(inputs: list[Var], timesteps: int) -> list[Var]:
+    """Of a long sequence, only the ends."""
+    is_long = timesteps > MOST_STEPS_IN_FULL
+    return [each for each in inputs if not (is_long and each.step is not None and 1 < each.step < timesteps)]
+
+
+def _drift(solved: Solved, say: Messages) -> list[Block]:
+    """The results that carrying rounded values has moved by more than marking would forgive."""
+    steps = solved.plan.steps
+    results = [solved.plan.outputs[-1]]
+    for stage, same in groupby(steps, lambda step: step.stage):
+        targets = [step.target for step in same]
+        results += targets[-1:] if stage == "loss" else targets if stage in ("gradient", "update") else []
+    results += [output for output in solved.plan.outputs[:-1] if len(solved.plan.outputs) <= MOST_STEPS_IN_FULL]
+    chains = []
+    for result in dict.fromkeys(results):
+        true, carried = solved.unrounded(result.key), solved.key[result.key]
+        gap = max(abs(a - b) for a, b in zip(true.entries, carried.entries, strict=True))
+        if gap >= MARGIN * unit(solved.decimals):
+            chains.append([symbol(result), array(true)])
+    return [Heading(say("solution.unrounded")), Paragraph(say("solution.drift")), Chains(chains)] if chains else []

@@ -1,0 +1,154 @@
+"""Forward and backward steps, written out."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from lstm_sym.algebra.nodes import Node, Num, Softmax, Sum, Values, Var, num
+from lstm_sym.algebra.rounding import Way, rounding
+from lstm_sym.algebra.working import reductions
+from lstm_sym.derivation.forward import Step
+from lstm_sym.document.blocks import Block, Chains, Givens, Heading, Maths, Paragraph, Table, Text, plain
+from lstm_sym.document.maths import MOST_ENTRIES, abridged, array, number, symbol, write
+from lstm_sym.document.messages import Messages
+from lstm_sym.networks.network import Network
+
+# Beyond these, the middle timesteps go into tables and a matrix is not copied into each line.
+MOST_STEPS_IN_FULL = 4
+MOST_COLUMNS_PUT_IN = 4
+
+
+def step_chain(step: Step, values: Values, decimals: int) -> list[Maths]:
+    """name = formula = numbers put in = … = result"""
+    name, result, expression = symbol(step.target), array(values[step.target.key]), step.expression
+    if isinstance(expression, Sum) and len(expression.args) > 2 * MOST_STEPS_IN_FULL:
+        return [name, f"{write(expression.args[0])} + ⋯ + {write(expression.args[-1])}", result]
+    stages = reductions(expression, values, rounding(Way.PRODUCTS, decimals))
+    if stages[-1] == num(values[step.target.key]):
+        stages.pop()  # the same number, but perhaps without its trailing zeros
+    written = [write(expression)]
+    for stage in stages:
+        if not _too_wide(stage):
+            written += [write(stage), *_softmax_opened(stage)]
+    return [name, *(text for text, _ in groupby([*written, result]))]
+
+
+def _too_wide(stage: Node) -> bool:
+    shapes = [node.value.shape for node in stage.walk() if isinstance(node, Num)]
+    return any(len(shape) == 2 and shape[1] > MOST_COLUMNS_PUT_IN for shape in shapes)
+
+
+def _softmax_opened(stage: Node) -> list[Maths]:
+    scores = stage.args[0] if isinstance(stage, Softmax) else None
+    if not isinstance(scores, Num) or not 1 < len(scores.value.entries) <= MOST_COLUMNS_PUT_IN:
+        return []
+    powers = [f"e^({number(score)})" for score in scores.value.entries]
+    return [f"frac(1, {' + '.join(powers)})×[{'; '.join(powers)}]"]
+
+
+def givens(quantities: Iterable[Iterable[Var]], values: Values) -> Givens:
+    rows = [[f"{symbol(each)} = {array(values[each.key])}" for each in row] for row in quantities]
+    return Givens([row for row in rows if row])
+
+
+def worked_steps(steps: Sequence[Step], values: Values, decimals: int, network: Network, say: Messages) -> list[Block]:
+    """The steps under a heading for each timestep, with the middle of a long run in tables."""
+    blocks: list[Block] = []
+    for (stage, _), in_run in groupby(steps, lambda step: (step.stage, _run_of(step))):
+        run = list(in_run)
+        timed = stage in ("forward", "backward") or (stage == "loss" and len(run) > MOST_STEPS_IN_FULL + 1)
+        moments = [list(same) for _, same in groupby(run, lambda step: step.target.step if timed else None)]
+        tail = 2 if stage == "loss" else 1
+        if len(moments) > MOST_STEPS_IN_FULL:
+            pieces = [moments[0], [step for moment in moments[1:-tail] for step in moment], *moments[-tail:]]
+        else:
+            pieces = moments
+        for piece in pieces:
+            heading = Heading(_title(piece, network, say), level=2)
+            if heading not in blocks[-5:] or stage != "loss":
+                blocks.append(heading)
+            if timed and piece[0].target.step != piece[-1].target.step:
+                blocks += _tabulated(piece, values, network)
+            else:
+                blocks.append(Chains([step_chain(step, values, decimals) for step in piece]))
+    return blocks
+
+
+def _run_of(step: Step) -> tuple[int, str] | None:
+    return (step.layer, step.target.scope) if step.stage in ("forward", "backward") else None
+
+
+def _title(piece: Sequence[Step], network: Network, say: Messages) -> Text:
+    first, last = piece[0], piece[-1]
+    if first.stage not in ("forward", "backward"):
+        return say(f"stage.{first.stage}")
+    layer, scope = network.layers[first.layer - 1], first.target.scope
+    words = [say("stage.backward")] if first.stage == "backward" else []
+    if scope.startswith("layer"):
+        words.append(say("stage.layer", number=first.layer, title=plain(layer.title)))
+    elif layer.kind == "dense":
+        words.append(say("stage.output-layer"))
+    if layer.bidirectional:
+        direction = scope.rpartition(".")[2]
+        words.append(say(f"stage.reading-{direction}" if direction in ("forward", "backward") else "stage.merge"))
+    if first.target.step is not None:
+        times = dict.fromkeys([first.target.step, last.target.step])
+        words.append(say("stage.timestep", t=" … ".join(map(str, times))))
+    title = ", ".join(words)
+    return title[0].upper() + title[1:]
+
+
+def _tabulated(steps: Sequence[Step], values: Values, network: Network) -> list[Block]:
+    """A row for each timestep. With many units, only what one step hands on is listed."""
+    moments = [list(same) for _, same in groupby(steps, lambda step: step.target.step)]
+    widths = [len(values[step.target.key].entries) for step in moments[0]]
+    tables = [list(range(len(widths)))]
+    if sum(widths) > MOST_ENTRIES:
+        cell = network.layers[steps[0].layer - 1].cell
+        handed_on = (*cell.states, cell.output, "h") if cell else ()
+        targets = [step.target for step in moments[0]]
+        kept = [index for index, each in enumerate(targets) if each.name in handed_on and "net" not in each.roles]
+        tables = [[index] for index in kept or [0]]
+    blocks: list[Block] = []
+    for indices in tables:
+        names = [symbol(moments[0][index].target).replace(f"_({steps[0].target.step})", "_(t)") for index in indices]
+        if len(indices) == 1 and widths[indices[0]] > 1:
+            blocks.append(Paragraph(f"${names[0]}$:"))
+            header = abridged([str(unit) for unit in range(1, widths[indices[0]] + 1)], "…")
+        else:
+            header = [
+                f"${name}$" + (f" [{unit}]" if widths[index] > 1 else "")
+                for name, index in zip(names, indices, strict=True)
+                for unit in range(1, widths[index] + 1)
+            ]
+        rows = [
+            [str(moment[0].target.step)]
+            + abridged([number(entry) for index in indices for entry in values[moment[index].target.key].entries], "…")
+            for moment in moments
+        ]
+        blocks.append(Table("r" * (len(header) + 1), ["$t$", *header], rows))
+    return blocks
+
+
+def given_rows(inputs: Iterable[Var], network: Network) -> list[list[Var]]:
+    """Inputs and states first, then a row for each weight set, then values by timestep, then targets."""
+    owners = {
+        (scope, weight.name): weight.owner if len(layer.cell.weights) > 3 else ""
+        for layer, scopes in zip(network.layers, network.scopes, strict=True)
+        if layer.cell
+        for scope in scopes
+        for weight in layer.cell.weights
+    }
+    rows: dict[tuple[int, object], list[Var]] = {}
+    for each in inputs:
+        if each.name in ("target", "eta"):
+            place: tuple[int, object] = (3, None)
+        elif (each.scope, each.name) in owners and not each.roles:
+            place = (1, (each.scope, owners[each.scope, each.name], each.name in ("Why", "by")))
+        elif each.name == "x" or each.step in (0, (network.timesteps or 0) + 1):
+            place = (0, None)
+        else:
+            place = (2, (each.scope, each.step))
+        rows.setdefault(place, []).append(each)
+    for place in [(0, None), (3, None)]:
+        rows.get(place, []).sort(key=lambda each: (each.name not in ("x", "target"), each.name != "h", each.step or 0))
+    return [rows[place] for place in sorted(rows, key=lambda place: place[0])]

@@ -1,0 +1,27 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class InputError(ValueError):
+    """Something the user can mend. The message names the place and the cause."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put `place` before the message of any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """An error for a name that is not among `known`, with the nearest spelling."""
+    from difflib import get_close_matches
+
+    names = list(known)
+    nearest = get_close_matches(str(name)[:80], names, n=1)
+    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    return InputError(f"unknown {kind} '{str(name)[:80]}'.{hint} Choose from: {', '.join(names)}.")

@@ -1,0 +1,1 @@
+"""One file per topic: draw a problem, ask its parts, explain them."""

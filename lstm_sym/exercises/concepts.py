@@ -1,0 +1,134 @@
+"""What gates do, what is carried between steps, and why gradients vanish."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import combinations, product
+
+from lstm_sym.algebra.arrays import scalar
+from lstm_sym.algebra.nodes import Hadamard, Node, Sum, Var, added
+from lstm_sym.algebra.working import value_of
+from lstm_sym.document.blocks import Chains, Paragraph
+from lstm_sym.document.maths import at_step, write
+from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
+from lstm_sym.exercises.model import Exercise
+from lstm_sym.exercises.parts import choice, statement
+from lstm_sym.networks.cell import Declaration, build_cell
+from lstm_sym.networks.equations import Equation
+
+# Each entry of the catalogue: its levels, and the roles that a cell must have for it to be asked.
+_LSTM, _GRU, _ANY = {"forget", "input", "output"}, {"update", "reset"}, set[str]()
+_Bank = dict[str, tuple[tuple[int, ...], set[str]]]
+_QUESTIONS: _Bank = {
+    "forget": ((EASY, MEDIUM), _LSTM),
+    "input": ((EASY, MEDIUM), _LSTM),
+    "output": ((EASY, MEDIUM), _LSTM),
+    "candidate": ((MEDIUM,), _LSTM),
+    "why-sigmoid": ((EASY, MEDIUM), _LSTM),
+    "keep-memory": ((MEDIUM, HARD), _LSTM),
+    "closed-output": ((HARD,), _LSTM),
+    "gradient-path": ((HARD,), _LSTM),
+    "forget-bias": ((HARD,), _LSTM),
+    "update": ((EASY, MEDIUM), _GRU),
+    "reset": ((EASY, MEDIUM), _GRU),
+    "gru-as-rnn": ((HARD,), _GRU),
+    "many-to-one": ((EASY,), _ANY),
+    "shared-weights": ((EASY, MEDIUM), _ANY),
+    "first-step": ((EASY,), _ANY),
+    "choose-task": ((EASY, MEDIUM), _ANY),
+    "vanishing-effect": ((MEDIUM, HARD), _ANY),
+    "vanishing-cause": ((MEDIUM, HARD), _ANY),
+    "clipping": ((HARD,), _ANY),
+    "bidirectional-use": ((MEDIUM, HARD), _ANY),
+    "weight-gradient": ((HARD,), _ANY),
+}
+_STATEMENTS: _Bank = {
+    "gates": ((EASY, MEDIUM), _LSTM),
+    "memory": ((MEDIUM, HARD), _LSTM),
+    "gru": ((MEDIUM, HARD), _GRU),
+    "recurrence": ((EASY,), _ANY),
+    "sequences": ((EASY, MEDIUM), _ANY),
+    "gradients": ((MEDIUM, HARD), _ANY),
+    "depth": ((HARD,), _ANY),
+}
+
+
+def _from_bank(bank: _Bank, prefix: str) -> Callable[[Declaration, int], list[str]]:
+    return lambda cell, level: [
+        f"{prefix}:{name}" for name, (levels, roles) in bank.items() if level in levels and roles <= set(cell.roles.values())
+    ]
+
+
+def multiple_choice(draw: Draw) -> Exercise:
+    entry = draw.say.entry(f"concepts.question.{draw.subject.partition(':')[2]}")
+    part = choice(draw, entry["ask"], entry["right"], draw.rng.shuffled(entry["wrong"]))
+    return Exercise(minutes=1, parts=[part], why=entry["why"])
+
+
+def true_or_false(draw: Draw) -> Exercise:
+    entries = draw.say.entry(f"concepts.statements.{draw.subject.partition(':')[2]}")
+    parts = [statement(draw, true, false, why) for true, false, why in draw.rng.shuffled(entries)]
+    return Exercise(minutes=2, statement=[Paragraph(draw.say("true-or-false"))], parts=parts)
+
+
+def carried(draw: Draw) -> Exercise:
+    """Every option names as many values as the right one, where the cell has enough."""
+    say, cell = draw.say, draw.general
+    names = [*reversed(cell.names), "x"]
+    right = tuple(name for name in names if name in cell.states)
+    alike = [each for each in combinations(names, len(right)) if each != right]
+    others = [each for each in (("h", "x"), ("x",), tuple(names)) if each != right]
+    options = [say.listed([f"${at_step(name)}$" for name in each]) for each in (right, *draw.rng.shuffled(alike), *others)]
+    part = choice(draw, say("concepts.ask-carried", title=draw.title), options[0], [*options[1:], say("concepts.nothing")])
+    earlier = say.listed([f"${at_step(name, -1)}$" for name in right])
+    return Exercise(minutes=1, parts=[part], why=say("concepts.why-carried", states=earlier))
+
+
+@cache
+def _blends(cell: Declaration) -> list[tuple[Equation, list[tuple[Node, Node]]]]:
+    """Equations of the form gate ⊙ a + gate ⊙ b, with each term as (gate factor, value)."""
+    general, found = build_cell(cell), []
+    for equation in general.equations:
+        terms = []
+        for term in equation.expression.args if isinstance(equation.expression, Sum) else ():
+            factors = term.args if isinstance(term, Hadamard) else ()
+            gated = [each for each in factors if all(read.name in general.gates and read.step == 0 for read in each.variables())]
+            if len(factors) == 2 and len(gated) == 1:
+                terms.append((gated[0], factors[1 - factors.index(gated[0])]))
+        if len(terms) == len(equation.expression.args) == 2 and terms[0][1] != terms[1][1]:
+            found.append((equation, terms))
+    return found
+
+
+def _settings(cell: Declaration) -> Iterator[tuple[str, Equation, list[tuple[Node, Node]], dict[Var, int]]]:
+    for equation, terms in _blends(cell):
+        gates = list(dict.fromkeys(gate for factor, _ in terms for gate in factor.variables()))
+        for held in product((0, 1), repeat=len(gates)):
+            values = {gate.key: scalar(value) for gate, value in zip(gates, held, strict=True)}
+            if all(value_of(factor, values).entries[0] in (0, 1) for factor, _ in terms):
+                name = f"{cell.name}:held:{equation.target.name}{''.join(map(str, held))}"
+                yield name, equation, terms, dict(zip(gates, held, strict=True))
+
+
+def held_gates(draw: Draw) -> Exercise:
+    say = draw.say
+    _, equation, terms, held = next(each for each in _settings(draw.cell) if each[0] == draw.subject)
+    values = {gate.key: scalar(value) for gate, value in held.items()}
+    right = added([value for factor, value in terms if value_of(factor, values).entries[0]])
+    first, second = (value for _, value in terms)
+    options = [f"${write(each, True)}$" for each in (right, first, second, Sum(first, second), added([]))]
+    settings = say.listed([f"${at_step(gate.name)} = {value}$" for gate, value in held.items()])
+    name = at_step(equation.target.name)
+    part = choice(draw, say("concepts.ask-held", title=draw.title, settings=settings, name=name), options[0], options[1:])
+    working = Chains([[name, write(equation.expression, True), write(right, True)]])
+    return Exercise(minutes=1, parts=[part], solution=[working], why=say("concepts.why-held"))
+
+
+TOPIC = Topic(
+    "concepts",
+    [
+        Form("choice", multiple_choice, subjects=_from_bank(_QUESTIONS, "concept")),
+        Form("statements", true_or_false, subjects=_from_bank(_STATEMENTS, "statements")),
+        Form("carried", carried, [EASY, MEDIUM], lambda cell: bool(build_cell(cell).states), lambda cell, level: [f"{cell.name}:carried"]),
+        Form("held", held_gates, [MEDIUM, HARD], subjects=lambda cell, level: [each[0] for each in _settings(cell)]),
+    ],
+)

@@ -1,0 +1,72 @@
+"""What the exercises that count parameters share."""
+
+from collections.abc import Callable, Sequence
+
+from lstm_sym.derivation.count import Counts, count_layers, layer_quantity, total
+from lstm_sym.derivation.count_mistakes import mistaken_counts
+from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text, plain
+from lstm_sym.document.messages import Messages
+from lstm_sym.exercises.model import Follows, Part, WrongAnswer
+from lstm_sym.exercises.tasks import Table
+from lstm_sym.networks.network import Layer
+from lstm_sym.networks.problem import read_problem
+
+
+def counts_of(problem: Table) -> Counts:
+    return count_layers(read_problem(problem).network)
+
+
+def count_part(
+    prompt: Text,
+    counts: Counts,
+    measure: Callable[[Counts], int] = total,
+    quantity: str | None = None,
+    points: int = 1,
+    follows: Follows | None = None,
+) -> Part:
+    """Asks for `measure` of the counts. The same measure of each mistaken count is a known wrong answer."""
+    answer = measure(counts)
+    wrong = dict.fromkeys(WrongAnswer(mistake, measure(each)) for mistake, each in mistaken_counts(counts))
+    mistakes = [each for each in wrong if each.answer not in (answer, 0)]
+    return Part(
+        kind="integer", prompt=prompt, answer=answer, points=points, quantity=quantity, follows=follows, mistakes=mistakes
+    )
+
+
+def layer_parts(counts: Counts, say: Messages) -> list[Part]:
+    """Each layer that has parameters, then the total."""
+
+    def layer_part(index: int) -> Part:
+        layer = counts[index].layer
+        prompt = say("parameters.ask-layer", number=index + 1, title=plain(layer.title))
+        points = 2 if layer.kind == "recurrent" else 1
+        return count_part(prompt, counts, lambda each: each[index].total, layer_quantity(index + 1), points)
+
+    parts = [layer_part(index) for index, count in enumerate(counts) if count.groups]
+    follows = Follows("sum", dict.fromkeys(range(len(parts)), 1))
+    return [*parts, count_part(say("parameters.ask-total"), counts, quantity="parameters", follows=follows)]
+
+
+def convention(problem: Table, counts: Counts, say: Messages) -> Paragraph:
+    """Names the counting rule, and anything about it that a student could not assume."""
+    framework = problem["framework"]
+    words = [say(f"count.rule.{framework}")]
+    if framework == "keras" and any(count.layer.paired_biases for count in counts):
+        words.append(say("count.keras-reset-after"))
+    return Paragraph(" ".join(words))
+
+
+def described(layers: Sequence[Layer], say: Messages) -> Block:
+    return Bullets([say("layer.numbered", number=number, layer=_described(layer, say)) for number, layer in enumerate(layers, 1)])
+
+
+def _described(layer: Layer, say: Messages) -> Text:
+    if layer.kind == "embedding":
+        return say("layer.embedding", vocab=layer.inputs, units=layer.units)
+    if layer.kind == "repeat-vector":
+        return say("layer.repeat", times=layer.timesteps)
+    if layer.kind == "dense":
+        return say("layer.dense-each-step" if layer.returns_sequence else "layer.dense", units=layer.units)
+    passes = say("layer.passes-all" if layer.returns_sequence else "layer.passes-last")
+    kind = "layer.bidirectional" if layer.bidirectional else "layer.recurrent"
+    return say(kind, title=plain(layer.title), units=layer.units, passes=passes)

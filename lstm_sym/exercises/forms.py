@@ -1,0 +1,120 @@
+"""What a topic is made of, and what its forms draw from.
+
+To add a topic: write a file with its forms and a `TOPIC`, give it messages, and list it in `topics.py`.
+"""
+
+import random
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from lstm_sym.document.blocks import Text, plain
+from lstm_sym.document.messages import Messages
+from lstm_sym.exercises.model import Exercise
+from lstm_sym.networks.cell import Cell, Declaration, build_cell
+from lstm_sym.networks.cell_file import stored_cell
+
+Item = TypeVar("Item")
+EASY, MEDIUM, HARD = LEVELS = (0, 1, 2)
+
+
+class Stream:
+    """Built on `random()` alone, the one method whose sequence Python keeps across versions."""
+
+    def __init__(self, *name: object) -> None:
+        self._next = random.Random(repr(name)).random
+
+    def between(self, low: int, high: int) -> int:
+        return low + int(self._next() * (high - low + 1))
+
+    def pick(self, items: Sequence[Item]) -> Item:
+        return items[int(self._next() * len(items))]
+
+    def flip(self) -> bool:
+        return self._next() < 0.5
+
+    def shuffled(self, items: Iterable[Item]) -> list[Item]:
+        return sorted(items, key=lambda _: self._next())
+
+
+class Redraw(Exception):
+    """These numbers make a poor exercise."""
+
+
+@dataclass(frozen=True)
+class Draw:
+    """`plan` is the same on every sheet of a quiz: it alone may decide parts, points and the amount of work.
+
+    `rng` differs from sheet to sheet, and goes on after a Redraw.
+    """
+
+    say: Messages
+    cell: Declaration
+    level: int
+    decimals: int
+    subject: str
+    plan: Stream
+    rng: Stream
+    pinned: Mapping[str, Sequence[int]] = field(default_factory=dict)  # the lecturer's values for m, n, k, T
+    choosy: bool = True  # false after many redraws, when what is merely nice is given up
+
+    @property
+    def title(self) -> Text:
+        return plain(self.cell.title)
+
+    @property
+    def type(self) -> str | dict[str, Any]:
+        """The cell as a layer's `type`."""
+        return stored_cell(self.cell)
+
+    @property
+    def general(self) -> Cell:
+        return build_cell(self.cell)
+
+    def size(self, letter: str, usual: Sequence[int], unlike: Iterable[int] = ()) -> int:
+        """A size for counting. Sizes that differ keep one mistake from looking like another."""
+        allowed, taken = self.pinned.get(letter, usual), set(unlike)
+        return self.rng.pick([size for size in allowed if size not in taken] or allowed)
+
+    def require(self, condition: bool) -> None:
+        if not condition:
+            raise Redraw
+
+    def prefer(self, condition: bool) -> None:
+        self.require(condition or not self.choosy)
+
+
+@dataclass(frozen=True)
+class Form:
+    """One kind of question.
+
+    A form with `subjects` asks one of those facts, and a sheet asks each at most once; without, it never
+    runs out. `prints` names the facts that it gives away. `cells` are those whose equations it relies on.
+    """
+
+    name: str
+    build: Callable[[Draw], Exercise]
+    levels: Sequence[int] = LEVELS
+    suits: Callable[[Declaration], bool] = lambda cell: True
+    subjects: Callable[[Declaration, int], Iterable[str]] | None = None
+    also_asks: Sequence[str] = ()
+    prints: Callable[[Declaration], Iterable[str]] | None = None
+    cells: Callable[[Declaration], Sequence[Declaration]] = lambda cell: [cell]
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    forms: Sequence[Form]
+
+
+def equations_fact(cell: Declaration) -> str:
+    return f"{cell.name}:equations"
+
+
+def order_fact(cell: Declaration) -> str:
+    return f"{cell.name}:order"
+
+
+def novelty_fact(name: str) -> str:
+    return f"added:{name}"

@@ -1,0 +1,121 @@
+"""When each architecture came, and what it added."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text
+from lstm_sym.document.timeline import YEARS
+from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, novelty_fact
+from lstm_sym.exercises.model import Exercise, Part
+from lstm_sym.exercises.parts import choice, ordering, statement
+from lstm_sym.networks.cell import Declaration
+
+# Each of these fairly answers a question about the other, so neither is the other's wrong option.
+_TOO_ALIKE = {"residual-lstm", "regu"}
+_LINEAGE = ("rnn", "lstm", "gru", "regu")
+# No list holds both LSTM and the bidirectional RNN: they tie.
+_ORDERS = {
+    EASY: (("rnn", "lstm", "gru"), ("lstm", "gru", "regu")),
+    MEDIUM: (_LINEAGE, ("rnn", "bidirectional", "gru", "residual-lstm")),
+    HARD: (("rnn", "lstm", "gru", "residual-lstm", "regu"), ("bidirectional", "gru", "residual-lstm", "regu")),
+}
+_PAIRS = (("lstm", "gru"), ("gru", "residual-lstm"), ("residual-lstm", "regu"), ("bidirectional", "gru"))
+
+
+def _name(draw: Draw, architecture: str) -> Text:
+    return draw.say(f"history.name.{architecture}")
+
+
+def _story(draw: Draw, architectures: Sequence[str]) -> list[Block]:
+    say = draw.say
+    return [Bullets([say("history.entry", year=YEARS[each], name=_name(draw, each), added=say(f"history.added.{each}")) for each in architectures])]
+
+
+def _exercise(draw: Draw, architectures: Sequence[str], parts: list[Part], statement: Sequence[Block] = ()) -> Exercise:
+    why = draw.say(f"history.why.{architectures[-1]}")
+    return Exercise(minutes=max(1, len(parts) - 1), statement=list(statement), parts=parts, solution=_story(draw, architectures), why=why)
+
+
+def _rivals(draw: Draw, architecture: str) -> list[str]:
+    return draw.rng.shuffled(each for each in YEARS if each != architecture and {each, architecture} != _TOO_ALIKE)
+
+
+def _added_part(draw: Draw, architecture: str) -> Part:
+    right, *wrong = (draw.say(f"history.added.{each}") for each in (architecture, *_rivals(draw, architecture)))
+    return choice(draw, draw.say("history.ask-added", name=_name(draw, architecture)), right, wrong)
+
+
+def _order_part(draw: Draw, architectures: Sequence[str]) -> Part:
+    names = [_name(draw, each) for each in architectures]
+    return ordering(draw, draw.say("history.ask-order"), names, set(combinations(range(len(names)), 2)))
+
+
+def _about(draw: Draw) -> list[str]:
+    return draw.subject.partition(":")[2].split(",")
+
+
+def what_it_added(draw: Draw) -> Exercise:
+    return _exercise(draw, _about(draw), [_added_part(draw, *_about(draw))])
+
+
+def who_added_it(draw: Draw) -> Exercise:
+    (architecture,) = _about(draw)
+    prompt = draw.say("history.ask-who", added=draw.say(f"history.added.{architecture}"))
+    wrong = [_name(draw, each) for each in _rivals(draw, architecture)]
+    return _exercise(draw, [architecture], [choice(draw, prompt, _name(draw, architecture), wrong)])
+
+
+def year(draw: Draw) -> Exercise:
+    (architecture,) = _about(draw)
+    prompt = draw.say("history.ask-year", name=_name(draw, architecture))
+    part = Part(kind="integer", prompt=prompt, answer=YEARS[architecture], points=1)
+    if draw.level < HARD:
+        part = choice(draw, prompt, str(YEARS[architecture]), draw.rng.shuffled(map(str, dict.fromkeys(YEARS.values()))))
+    return _exercise(draw, [architecture], [part])
+
+
+def order(draw: Draw) -> Exercise:
+    return _exercise(draw, _about(draw), [_order_part(draw, _about(draw))])
+
+
+def which_came_first(draw: Draw) -> Exercise:
+    parts = []
+    for pair in draw.rng.shuffled(_PAIRS)[:3]:
+        earlier, later = (_name(draw, each) for each in pair)
+        true, false = (draw.say("history.came-before", first=a, second=b) for a, b in ((earlier, later), (later, earlier)))
+        parts.append(statement(draw, true, false, ", ".join(f"{_name(draw, each)} {YEARS[each]}" for each in pair) + "."))
+    return _exercise(draw, list(YEARS), parts, [Paragraph(draw.say("true-or-false"))])
+
+
+def lineage(draw: Draw) -> Exercise:
+    """How RNN led to LSTM, GRU and ReGU."""
+    return _exercise(draw, _LINEAGE, [_order_part(draw, _LINEAGE), _added_part(draw, draw.rng.pick(_LINEAGE[1:]))])
+
+
+def _novelties(cell: Declaration, level: int) -> list[str]:
+    return [novelty_fact(each) for each in YEARS]
+
+
+def _no_equations(cell: Declaration) -> list[Declaration]:
+    return []
+
+
+TOPIC = Topic(
+    "history",
+    [
+        Form("added", what_it_added, subjects=_novelties, cells=_no_equations),
+        Form("who", who_added_it, subjects=_novelties, cells=_no_equations),
+        Form("year", year, subjects=lambda cell, level: [f"year:{each}" for each in YEARS], cells=_no_equations),
+        Form("order", order, subjects=lambda cell, level: [f"order:{','.join(each)}" for each in _ORDERS[level]], cells=_no_equations),
+        Form("first", which_came_first, subjects=lambda cell, level: ["came-first"], cells=_no_equations),
+        # It uses up four facts at once, so it has no level of its own: only the default sheet asks for it.
+        Form(
+            "lineage",
+            lineage,
+            levels=[],
+            subjects=lambda cell, level: [f"order:{','.join(_LINEAGE)}"],
+            also_asks=[novelty_fact(each) for each in _LINEAGE[1:]],
+            cells=_no_equations,
+        ),
+    ],
+)

@@ -1,0 +1,74 @@
+"""An exercise as quiz.json stores it. Fields only ever grow."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from lstm_sym.document.blocks import Block, Text
+
+Kind = Literal["integer", "number", "vector", "matrix", "formula", "shape", "choice", "boolean", "order", "open"]
+Difficulty = Literal["easy", "medium", "hard"]
+DIFFICULTIES: tuple[Difficulty, ...] = ("easy", "medium", "hard")
+DECIMAL_KINDS = ("number", "vector", "matrix")
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+
+class Accept(msgspec.Struct, frozen=True):
+    """Bounds shaped like the answer."""
+
+    low: Any
+    high: Any
+
+
+class WrongAnswer(msgspec.Struct, frozen=True):
+    mistake: str
+    answer: Any
+
+
+class Follows(msgspec.Struct, frozen=True):
+    """How a part depends on earlier parts, where the problem's own equations do not say.
+
+    `of` maps a part's place in the exercise to a factor. `sum`: the answer moves by that factor times the
+    student's error. `product`: it is the product of those parts. `largest`: it names that part's largest entry.
+    """
+
+    rule: Literal["sum", "product", "largest"]
+    of: dict[int, int]
+
+
+class Part(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
+    id: str = ""
+    kind: Kind
+    prompt: Text
+    answer: Any
+    points: int | float
+    quantity: str | None = None
+    accept: Accept | None = None
+    options: list[Text] = []
+    before: list[tuple[str, str]] | None = None
+    follows: Follows | None = None
+    mistakes: list[WrongAnswer] = []
+    why: Text = ""
+
+
+class Exercise(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
+    topic: str = ""
+    form: str = ""
+    difficulty: str = ""
+    subject: str = ""
+    minutes: int
+    problem: dict[str, Any] | None = None
+    given: list[str] = []  # quantities of the problem that the statement prints
+    statement: list[Block] = []
+    parts: list[Part]
+    solution: list[Block] = []
+    why: Text = ""
+
+    @property
+    def points(self) -> float:
+        return sum(part.points for part in self.parts)
+
+
+def lettered(index: int) -> str:
+    """A, B, … Z, AA, AB, … from 0."""
+    return (lettered(index // 26 - 1) if index >= 26 else "") + LETTERS[index % 26]

@@ -1,0 +1,237 @@
+"""Counting parameters."""
+
+from dataclasses import replace
+from math import isqrt
+
+from lstm_sym.algebra.nodes import var
+from lstm_sym.derivation.count import Counts, joint_formula, layer_quantity, shares_letters, total
+from lstm_sym.document.blocks import Block, Chains, Code, Paragraph, plain
+from lstm_sym.document.maths import symbol, write
+from lstm_sym.document.worked_count import (
+    count_chain,
+    folds_by_matrix,
+    joint_sizes,
+    sizes_text,
+    worked_by_matrix,
+    worked_count,
+)
+from lstm_sym.exercises.counting import convention, count_part, counts_of, described, layer_parts
+from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
+from lstm_sym.exercises.model import LETTERS, Exercise, Follows, Part
+from lstm_sym.exercises.snippets import keras_source, pytorch_source
+from lstm_sym.exercises.tasks import TEXT_TASKS, Table, Task, draw_task, other_units, recurrent, stack, text_network
+from lstm_sym.networks.cell import Declaration
+from lstm_sym.networks.cell_file import stored_cell
+from lstm_sym.networks.cells import GRU, LSTM, RNN
+
+
+def _layer_by_layer(draw: Draw, problem: Table, shown: list[Block], why: str = "") -> Exercise:
+    counts, say = counts_of(problem), draw.say
+    parts = layer_parts(counts, say)
+    is_plain = shares_letters(counts)
+    return Exercise(
+        minutes=len(parts) - 1 + (draw.level > EASY),
+        problem=problem,
+        statement=[*shown, convention(problem, counts, say)],
+        parts=parts,
+        solution=worked_count(counts, say),
+        why=say(why or ("parameters.why-plain" if is_plain else "parameters.why-stacked")),
+    )
+
+
+def _in_words(draw: Draw, task: Task, problem: Table) -> list[Block]:
+    layers = [count.layer for count in counts_of(problem)]
+    return [Paragraph(draw.say("parameters.network-for", task=task.text)), described(layers, draw.say)]
+
+
+def from_description(draw: Draw) -> Exercise:
+    task = draw_task(draw)
+    layers = [recurrent(draw, task.units)] if draw.level == EASY else stack(draw, task)
+    if draw.level == HARD:
+        layers.append({"type": "dense", "units": other_units(draw, task, layers[1]["units"]), "activation": "relu"})
+    problem = task.problem(layers)
+    return _layer_by_layer(draw, problem, _in_words(draw, task, problem))
+
+
+def from_keras(draw: Draw) -> Exercise:
+    task = draw_task(draw, TEXT_TASKS) if draw.level == HARD else draw_task(draw)
+    layers = [[recurrent(draw, task.units)], stack(draw, task), text_network(draw, task)][draw.level]
+    problem = task.problem(layers, "keras")
+    shown: list[Block] = [Paragraph(draw.say("parameters.this-model")), Code(keras_source(problem, draw.plan.pick(("list", "add"))))]
+    return _layer_by_layer(draw, problem, shown, "parameters.why-bidirectional" if draw.level == HARD else "")
+
+
+def from_pytorch(draw: Draw) -> Exercise:
+    task = draw_task(draw)
+    problem = task.problem([recurrent(draw, task.units, **({"num_layers": 2} if draw.level == HARD else {}))], "pytorch")
+    words = "parameters.this-stacked-module" if draw.level == HARD else "parameters.this-module"
+    return _layer_by_layer(draw, problem, [Paragraph(draw.say(words)), Code(pytorch_source(problem))], "parameters.why-pytorch")
+
+
+def bidirectional(draw: Draw) -> Exercise:
+    task = draw_task(draw)
+    layers = [recurrent(draw, task.units)] if draw.level == MEDIUM else stack(draw, task)
+    problem = task.problem([layer | {"bidirectional": True} for layer in layers])
+    return _layer_by_layer(draw, problem, _in_words(draw, task, problem), "parameters.why-bidirectional")
+
+
+def encoder_decoder(draw: Draw) -> Exercise:
+    task = draw_task(draw, ("weather", "electricity"))
+    ahead = task.outputs
+    decoder = recurrent(draw, other_units(draw, task), return_sequences=True)
+    problem = replace(task, outputs=1).problem([recurrent(draw, task.units), {"type": "repeat-vector", "times": ahead}, decoder])
+    shown = [*_in_words(draw, task, problem), Paragraph(draw.say("parameters.encoder-decoder"))]
+    return _layer_by_layer(draw, problem, shown, "parameters.why-encoder-decoder")
+
+
+def by_weight(draw: Draw) -> Exercise:
+    """The layer's count split by what the weights do."""
+    say, task = draw.say, draw_task(draw)
+    problem = task.problem([recurrent(draw, task.units)])
+    counts = counts_of(problem)
+    layer = counts[0].layer
+    kinds: dict[str, list[tuple[str, tuple[int, ...]]]] = {"input": [], "other": [], "bias": []}
+    for weight in draw.general.weights:
+        kind = "bias" if weight.kind == "bias" else "input" if weight.shape[1:] == ("m",) else "other"
+        kinds[kind].append((weight.name, layer.shape_of(weight)))
+    draw.require(task.features != task.units or not draw.cell.depends_on("m == n"))
+    parts, chains = [], []
+    for kind, weights in ((kind, weights) for kind, weights in kinds.items() if weights):
+        sizes = [shape[0] * (*shape, 1)[1] for _, shape in weights]
+        parts.append(Part(kind="integer", prompt=say(f"parameters.ask-{kind}-weights"), answer=sum(sizes), points=1))
+        terms = " + ".join("×".join(map(str, shape)) for _, shape in weights)
+        names = ", ".join(symbol(var(name)) for name, _ in weights)
+        chains += [Paragraph(f"${names}$:"), Chains([[f"P_{LETTERS[len(parts) - 1].lower()}", *dict.fromkeys([terms, str(sum(sizes))])]])]
+    follows = Follows("sum", dict.fromkeys(range(len(parts)), 1))
+    parts.append(count_part(say("parameters.ask-whole-layer"), counts, lambda each: each[0].total, layer_quantity(1), 1, follows))
+    return Exercise(
+        minutes=2,
+        problem=problem,
+        statement=[Paragraph(say("parameters.one-layer", title=draw.title, **task.sizes)), convention(problem, counts, say)],
+        parts=parts,
+        solution=[*chains, *worked_count(counts[:1], say)],
+        why=say("parameters.why-plain"),
+    )
+
+
+def _rival(cell: Declaration) -> list[Declaration]:
+    return [cell, LSTM if cell == RNN else RNN]
+
+
+def _rivals(cell: Declaration) -> list[Declaration]:
+    return [cell, *[each for each in (LSTM, GRU, RNN) if each != cell][:2]]
+
+
+def _compared(draw: Draw, cells: list[Declaration]) -> tuple[Exercise, list[Counts]]:
+    """One task and size, counted with each cell."""
+    say, task = draw.say, draw_task(draw)
+    problems = [task.problem([{"type": stored_cell(cell), "units": task.units}]) for cell in cells]
+    counted = [counts_of(problem) for problem in problems]
+    parts, solution = [], []
+    for number, (cell, counts) in enumerate(zip(cells, counted, strict=True), 1):
+        prompt = say("parameters.ask-total-with", title=plain(cell.title))
+        parts.append(count_part(prompt, counts, quantity="parameters" if number == 1 else None, points=2))
+        solution += worked_count(counts, say, f"P_{number}")
+        if len(counts[0].groups[0].owners) == 1 and folds_by_matrix(counts):
+            solution += worked_by_matrix(counts, say, f"P_{number}")
+    intro = Paragraph(say("parameters.candidates", task=task.text, **task.sizes))
+    exercise = Exercise(
+        minutes=2 * len(cells),
+        problem=problems[0],
+        statement=[intro, convention(problems[0], counted[0], say)],
+        parts=parts,
+        solution=solution,
+        why=say("parameters.why-compared"),
+    )
+    return exercise, counted
+
+
+def _saving(draw: Draw, exercise: Exercise, larger: int, smaller: int, prompt: str) -> Exercise:
+    many, few = exercise.parts[larger].answer, exercise.parts[smaller].answer
+    follows = Follows("sum", {larger: 1, smaller: -1})
+    exercise.parts.append(Part(kind="integer", prompt=prompt, answer=many - few, points=1, follows=follows))
+    exercise.solution.append(Chains([[f"P_{larger + 1} − P_{smaller + 1}", f"{many} − {few}", str(many - few)]]))
+    return exercise
+
+
+def against_rival(draw: Draw) -> Exercise:
+    exercise, counted = _compared(draw, _rival(draw.cell))
+    larger = int(total(counted[1]) > total(counted[0]))
+    return _saving(draw, exercise, larger, 1 - larger, draw.say("parameters.ask-difference"))
+
+
+def compare_cells(draw: Draw) -> Exercise:
+    exercise, counted = _compared(draw, _rivals(draw.cell))
+    ranked = sorted(range(len(counted)), key=lambda index: total(counted[index]))
+    return _saving(draw, exercise, ranked[-1], ranked[0], draw.say("parameters.ask-spread"))
+
+
+def find_units(draw: Draw) -> Exercise:
+    say, task = draw.say, draw_task(draw)
+    draw.require(task.features != task.units or not draw.cell.depends_on("m == n"))
+    problem = task.problem([recurrent(draw, task.units)])
+    counts = counts_of(problem)[: 1 if draw.level == MEDIUM else 2]
+    formula, sizes, target = joint_formula(counts), joint_sizes(counts), total(counts)
+
+    def at(units: int) -> int:
+        return int(count_chain(formula, sizes | {"n": units})[-1])
+
+    # The count is a×n² + b×n + c, so three of its values settle a, b and c.
+    c, a = at(0), (at(2) - 2 * at(1) + at(0)) // 2
+    b, rest = at(1) - a - c, target - c
+    root = isqrt(b * b + 4 * a * rest)
+    known = {letter: size for letter, size in sizes.items() if letter != "n"}
+    polynomial = " + ".join(f"{factor}{power}" if factor > 1 or not power else power for factor, power in ((a, "n^2"), (b, "n"), (c, "")) if factor)
+    steps = [f"frac(−{b} + √({b}^2 + 4×{a}×{rest}), 2×{a})", f"frac(−{b} + {root}, {2 * a})"] if a else [f"frac({rest}, {b})"]
+    words = say(f"parameters.find-{'layer' if draw.level == MEDIUM else 'network'}", title=draw.title, total=target, **task.sizes)
+    unequal = [Paragraph(say("formula.unequal"))] if draw.cell.depends_on("m == n") else []
+    return Exercise(
+        minutes=3 + draw.level,
+        problem=problem | {"layers": problem["layers"][: len(counts)]},
+        statement=[Paragraph(words), *unequal, convention(problem, counts, say)],
+        parts=[Part(kind="integer", prompt=say("parameters.ask-units"), answer=task.units, points=3)],
+        solution=[
+            Paragraph(say("count.with", layer=draw.title, sizes=sizes_text(known))),
+            Chains([["P", write(formula), polynomial, str(target)], ["n", *steps, str(task.units)]]),
+            Paragraph(say("parameters.check")),
+            Chains([count_chain(formula, sizes)]),
+        ],
+        why=say("parameters.why-find"),
+    )
+
+
+def doubling(draw: Draw) -> Exercise:
+    say, task = draw.say, draw_task(draw)
+    letter = "n" if draw.level == MEDIUM else "m"
+    doubled = replace(task, units=2 * task.units) if letter == "n" else replace(task, features=2 * task.features)
+    variants = (task, replace(task, timesteps=2 * task.timesteps), doubled)
+    problem, *others = (each.problem([recurrent(draw, each.units)]) for each in variants)
+    counts, longer, wider = (counts_of(each)[:1] for each in (problem, *others))
+    first = count_part(say("parameters.ask-whole-layer"), counts, quantity=layer_quantity(1), points=2)
+    second = count_part(say("parameters.ask-doubled", letter="T"), longer, follows=Follows("sum", {0: 1}))
+    third = count_part(say("parameters.ask-doubled", letter=letter), wider, points=2)
+    return Exercise(
+        minutes=3,
+        problem=problem,
+        statement=[Paragraph(say("parameters.one-layer", title=draw.title, **task.sizes)), convention(problem, counts, say)],
+        parts=[first, second, third],
+        solution=[*worked_count(counts, say), Paragraph(say("parameters.no-timesteps")), *worked_count(wider, say)],
+        why=say(f"parameters.why-doubled-{letter}"),
+    )
+
+
+TOPIC = Topic(
+    "parameters",
+    [
+        Form("description", from_description),
+        Form("keras", from_keras, suits=lambda cell: "keras" in cell.classes),
+        Form("by-weight", by_weight, [EASY]),
+        Form("against", against_rival, [EASY, MEDIUM], cells=_rival),
+        Form("doubling", doubling, [EASY, MEDIUM]),
+        Form("find-units", find_units, [MEDIUM, HARD]),
+        Form("pytorch", from_pytorch, [MEDIUM, HARD], suits=lambda cell: "pytorch" in cell.classes),
+        Form("bidirectional", bidirectional, [MEDIUM, HARD]),
+        Form("compare", compare_cells, [MEDIUM, HARD], cells=_rivals),
+        Form("encoder-decoder", encoder_decoder, [HARD]),
+    ],
+)

@@ -1,0 +1,1 @@
+"""Cells, layers and the problem files that describe them."""

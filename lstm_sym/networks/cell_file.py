@@ -1,0 +1,56 @@
+"""Finding a cell by its name, its file, or its equations written in place."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from lstm_sym.errors import InputError, located, unknown
+from lstm_sym.files import checked, read_table
+from lstm_sym.networks.cell import Declaration, build_cell
+from lstm_sym.networks.cells import CELLS
+
+CellSource = str | PathLike[str] | dict[str, Any]
+
+
+class _CellFile(msgspec.Struct):
+    name: Annotated[str, msgspec.Meta(min_length=1, max_length=60)]
+    equations: Annotated[list[str], msgspec.Meta(min_length=1)]
+
+
+def find_cell(source: CellSource, folder: Path | None = Path(), others: tuple[str, ...] = ()) -> Declaration:
+    """A file is looked for in `folder`; with None, no file is read. `others` are more names to suggest."""
+    if isinstance(source, dict):
+        return _declared(source)
+    name = str(source)
+    if name.strip().lower() in CELLS:
+        return CELLS[name.strip().lower()]
+    if folder is None or Path(name).suffix.lower() not in (".toml", ".json"):
+        raise unknown("layer type" if others else "cell", name, [*CELLS, *others, "a .toml cell file"])
+    with located(name):
+        return _declared(read_table(folder / name))
+
+
+def stored_cell(declaration: Declaration) -> str | dict[str, Any]:
+    """As a problem's `type`: a built-in cell by name, any other in full."""
+    if CELLS.get(declaration.name) == declaration:
+        return declaration.name
+    return {"name": declaration.name, "equations": list(declaration.equations)}
+
+
+def _declared(table: Any) -> Declaration:
+    file = checked(table, _CellFile)
+    if not file.name.strip() or not file.name.isprintable():
+        raise InputError("name: must be one line of text")
+    declaration = Declaration(file.name, tuple(file.equations), title=file.name)
+    build_cell(declaration, square=True)  # faults that no size can mend show now, under the file's name
+    return declaration
+
+
+def find_general_cell(source: CellSource, folder: Path | None = Path()) -> Declaration:
+    """A cell that works for any m and n."""
+    declaration = find_cell(source, folder)
+    with located(declaration.name if isinstance(source, dict) else source):
+        build_cell(declaration)
+    return declaration

@@ -1,0 +1,158 @@
+"""One entry of a problem file's `layers`, checked and turned into layers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, cast
+
+import msgspec
+
+from lstm_sym import limits
+from lstm_sym.algebra.nodes import ACTIVATIONS
+from lstm_sym.errors import InputError, unknown
+from lstm_sym.networks.cell import Cell, Declaration, build_cell
+from lstm_sym.networks.cell_file import find_cell
+from lstm_sym.networks.given import given_shape
+from lstm_sym.networks.network import Framework, Kind, Layer, Merge, dense_cell, embedding_cell
+
+Size = Annotated[int, msgspec.Meta(ge=1, le=limits.SIZE)]
+
+_OPTIONS: dict[Kind, tuple[str, ...]] = {
+    "recurrent": (
+        *("units", "inputs", "bias", "activation", "return_sequences", "bidirectional", "merge"),
+        *("reset_after", "num_layers", "proj_size", "weights", "backward", "initial", "backward_initial"),
+    ),
+    "dense": ("units", "inputs", "bias", "activation", "weights"),
+    "embedding": ("vocab", "units", "weights"),
+    "dropout": ("rate",),
+    "repeat-vector": ("times",),
+}
+_PLAIN_TYPES = tuple(kind for kind in _OPTIONS if kind != "recurrent")
+
+
+class LayerEntry(msgspec.Struct):
+    type: str | dict[str, Any]
+    units: Size | None = None
+    inputs: Size | None = None
+    vocab: Size | None = None
+    times: Size | None = None
+    rate: float | None = None
+    bias: bool | None = None
+    activation: str | None = None
+    return_sequences: bool | None = None
+    bidirectional: bool | None = None
+    merge: Merge | None = None
+    reset_after: bool | None = None
+    num_layers: Annotated[int, msgspec.Meta(ge=1, le=limits.LAYERS)] | None = None
+    proj_size: Annotated[int, msgspec.Meta(ge=0, le=limits.SIZE)] | None = None
+    weights: dict[str, Any] | None = None
+    backward: dict[str, Any] | None = None
+    initial: dict[str, Any] | None = None
+    backward_initial: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Flow:
+    """What reaches a layer."""
+
+    width: int | None
+    timesteps: int | None
+    is_sequence: bool = True
+
+
+def layers_of(entry: LayerEntry, flow: Flow, framework: Framework, folder: Path | None) -> list[Layer]:
+    """One layer, or `num_layers` of them."""
+    name = entry.type.strip().lower() if isinstance(entry.type, str) else ""
+    kind = cast(Kind, name if name in _PLAIN_TYPES else "recurrent")
+    for option in entry.__struct_fields__[1:]:
+        if getattr(entry, option) is not None and option not in _OPTIONS[kind]:
+            raise InputError(f"a {kind} layer has no option '{option}'; it has: {', '.join(_OPTIONS[kind])}")
+    if kind == "embedding":
+        return [_embedding(entry, flow)]
+    declaration = find_cell(entry.type, folder, _PLAIN_TYPES) if kind == "recurrent" else None
+    inputs = entry.inputs or flow.width
+    if inputs is None:
+        raise InputError("the number of input features is missing; add input = {features = …}")
+    if declaration:
+        return _recurrent(entry, declaration, inputs, flow, framework)
+    if kind == "dense":
+        activation = _activation(entry, "linear")
+        units = _units(entry, dense_cell(activation, True, False))
+        cell = dense_cell(activation, entry.bias is not False, inputs == units)
+        return [Layer(kind, inputs, units, cell, flow.timesteps, flow.is_sequence, activation)]
+    if kind == "dropout":
+        return [Layer(kind, inputs, inputs, None, flow.timesteps, flow.is_sequence)]
+    if flow.is_sequence or not entry.times:
+        raise InputError("repeat-vector needs `times`, and a layer before it that returns only its last step")
+    return [Layer(kind, inputs, inputs, None, entry.times)]
+
+
+def _activation(entry: LayerEntry, default: Literal["linear", "tanh"]) -> str:
+    name = (entry.activation or default).strip().lower()
+    known = [each for each in ACTIVATIONS if each != "softmax" or default == "linear"]
+    if name not in known:
+        raise unknown("activation", name, known)
+    return name
+
+
+def _units(entry: LayerEntry, cell: Cell) -> int:
+    if entry.units:
+        return entry.units
+    for weight in cell.weights:
+        shape = given_shape((entry.weights or {}).get(weight.name))
+        if "n" in weight.shape and len(shape) == len(weight.shape):
+            return shape[weight.shape.index("n")]
+    names = ", ".join(weight.name for weight in cell.weights)
+    raise InputError(f"give `units`, or the weights {names}, each matrix as a list of rows")
+
+
+def _embedding(entry: LayerEntry, flow: Flow) -> Layer:
+    cell = embedding_cell()
+    if flow.width is not None:
+        raise InputError("an embedding reads word numbers, so it comes first and the input has no `features`")
+    vocab = entry.vocab or next(iter(given_shape((entry.weights or {}).get("E"))), 0)
+    if not vocab:
+        raise InputError("an embedding needs `vocab`, or its weights E with a row for each word")
+    return Layer("embedding", vocab, _units(entry, cell), cell, flow.timesteps)
+
+
+def _recurrent(
+    entry: LayerEntry, declaration: Declaration, inputs: int, flow: Flow, framework: Framework
+) -> list[Layer]:
+    if not flow.is_sequence and entry.inputs is None:
+        raise InputError(
+            "a recurrent layer reads a sequence, but the layer before it returns only its last step; "
+            "give that layer return_sequences = true, or put a repeat-vector between them"
+        )
+    has_reset = declaration.depends_on("reset_after")
+    if entry.reset_after and not has_reset:
+        raise InputError(f"reset_after means nothing to {declaration.title}")
+    reset_after = has_reset and (framework != "textbook" if entry.reset_after is None else entry.reset_after)
+    if entry.backward is not None and entry.bidirectional is False:
+        raise InputError("`backward` makes a layer bidirectional, but bidirectional = false")
+    if (entry.num_layers or 1) > 1 and entry.weights is not None:
+        raise InputError("with weights, write each layer as its own entry instead of using num_layers")
+    activation, bias = _activation(entry, "tanh"), entry.bias is not False
+    plain = build_cell(declaration, True, reset_after)
+    units, projection = _units(entry, plain), entry.proj_size or 0
+    if projection and (projection >= units or set(plain.states) <= {"h"}):
+        raise InputError("proj_size needs a cell with a cell state, and must be smaller than units")
+    layers: list[Layer] = []
+    for remaining in reversed(range(entry.num_layers or 1)):
+        inputs = layers[-1].width if layers else inputs
+        cell = build_cell(declaration, inputs == units, reset_after, bias, activation, bool(projection))
+        layers.append(
+            Layer(
+                "recurrent",
+                inputs,
+                units,
+                cell,
+                flow.timesteps,
+                returns_sequence=bool(remaining or entry.return_sequences),
+                activation=activation,
+                projection=projection,
+                bidirectional=bool(entry.bidirectional or entry.backward is not None),
+                merge="concat" if remaining else entry.merge or "concat",
+                paired_biases=reset_after or framework == "pytorch",
+            )
+        )
+    return layers

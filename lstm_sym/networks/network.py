@@ -1,0 +1,102 @@
+"""Layers and the network they form: structure and sizes, with no weights' values."""
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Literal
+
+from lstm_sym.algebra.nodes import MatMul, Sum, Transposed, var
+from lstm_sym.networks.cell import Cell, Declaration, activated, assemble
+from lstm_sym.networks.equations import Equation
+from lstm_sym.networks.sizing import Weight
+
+Framework = Literal["textbook", "keras", "pytorch"]
+Merge = Literal["concat", "sum", "mul", "ave"]
+Kind = Literal["recurrent", "dense", "embedding", "dropout", "repeat-vector"]
+FRAMEWORKS: tuple[Framework, ...] = ("textbook", "keras", "pytorch")
+
+
+@cache
+def dense_cell(activation: str, bias: bool, square: bool) -> Cell:
+    net = Sum(MatMul(var("Why"), var("x", 0)), var("by"))
+    equation = Equation(var("output", 0), activated(activation, net))
+    cell = assemble(Declaration("dense", (), "Dense"), [equation], "output", square=square)
+    return cell if bias else cell.without_biases()
+
+
+@cache
+def embedding_cell() -> Cell:
+    """x is one-hot, so this picks one row of E."""
+    equation = Equation(var("e", 0), MatMul(Transposed(var("E")), var("x", 0)))
+    return assemble(Declaration("embedding", (), "Embedding"), [equation], "e")
+
+
+@dataclass(frozen=True)
+class Layer:
+    kind: Kind
+    inputs: int
+    units: int
+    cell: Cell | None = None
+    timesteps: int | None = None  # of what it returns, or of what it reads when it returns one step
+    returns_sequence: bool = True
+    activation: str = ""
+    projection: int = 0
+    bidirectional: bool = False
+    merge: Merge = "concat"
+    paired_biases: bool = False  # each weight set stores two biases that only act as their sum
+    # The next two are only ever set by a mistake.
+    restarts_from: Literal["", "initial", "zero"] = ""
+    takes_last_row: bool = False
+
+    @property
+    def title(self) -> str:
+        plain = self.cell.declaration.title if self.cell else self.kind.title().replace("-", "")
+        return f"Bidirectional {plain}" if self.bidirectional else plain
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {"m": self.inputs, "n": self.units, "p": self.projection}
+
+    @property
+    def doubles_width(self) -> bool:
+        return self.bidirectional and self.merge == "concat"
+
+    @property
+    def width(self) -> int:
+        """How many values it passes on at a step."""
+        return (self.projection or self.units) * (2 if self.doubles_width else 1)
+
+    @property
+    def output_shape(self) -> tuple[int | None, ...]:
+        """As Keras reports it: None is the batch axis, or an unknown length."""
+        return (None, self.timesteps, self.width) if self.returns_sequence else (None, self.width)
+
+    def shape_of(self, weight: Weight) -> tuple[int, ...]:
+        return tuple(self.sizes[letter] for letter in weight.shape)
+
+
+@dataclass(frozen=True)
+class Network:
+    layers: tuple[Layer, ...]
+    timesteps: int | None
+    framework: Framework = "textbook"
+
+    @cached_property
+    def scopes(self) -> tuple[tuple[str, ...], ...]:
+        """The prefix of each layer's quantities, by direction. A layer alone of its kind needs none."""
+        kinds = [layer.kind for layer in self.layers]
+        taken: set[str] = set()
+        scopes = []
+        for number, layer in enumerate(self.layers, 1):
+            names = {*layer.cell.names, *(weight.name for weight in layer.cell.weights)} if layer.cell else set()
+            if layer.kind == "recurrent":
+                bare = kinds.count("recurrent") == 1
+            else:
+                bare = layer.kind == "dense" and set(kinds[number:]) <= {"dropout"} and not names & taken
+            taken |= names if bare else set()
+            prefix = [] if bare else [f"layer{number}"]
+            directions = [["forward"], ["backward"]] if layer.bidirectional else [[]]
+            scopes.append(tuple(".".join(prefix + direction) for direction in directions))
+        return tuple(scopes)
+
+    def with_layers(self, layers: list[Layer]) -> "Network":
+        return replace(self, layers=tuple(layers))

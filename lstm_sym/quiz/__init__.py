@@ -1,0 +1,1 @@
+"""Choosing the exercises of a sheet, storing them, and laying out its pages."""

@@ -1,0 +1,1 @@
+"""Documents to files. Nothing here knows of cells or topics."""

@@ -1,0 +1,130 @@
+"""Where lines break. Decided here once, from estimated widths, for every format."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from lstm_sym.document.blocks import Boxes, Chains, Givens, Maths, Table, Text
+from lstm_sym.render.notation import Atom, Row, parse, width
+from lstm_sym.render.prose import text_width
+
+PAGE_WIDTH = 45  # ems
+
+_EQUALS: Row = [Atom("space", " "), Atom("sign", "="), Atom("space", " ")]
+
+
+class Line(NamedTuple):
+    left: Row  # empty after a chain's first line
+    right: Row  # starts with =, or with + where a long sum goes on
+    ends_chain: bool
+    number: int
+
+    @property
+    def continues_sum(self) -> bool:
+        return self.right[0] != _EQUALS[1]
+
+
+class Aligned(NamedTuple):
+    lines: list[Line]
+    overflows: bool  # some line may not fit, so the format should shrink it if it can
+
+
+def aligned(block: Chains, room: float = PAGE_WIDTH, measure: Callable[[Row], float] = width) -> list[Aligned]:
+    """The chains' lines, in runs. A chain that overflows is a run of its own."""
+    room -= max(measure(parse(chain[0])) for chain in block.chains) + 3 * bool(block.numbered_from)
+    runs: list[Aligned] = []
+    for index, (left, *stages) in enumerate(block.chains):
+        rights = _packed([parse(stage) for stage in stages], room, measure)
+        number = block.numbered_from and block.numbered_from + index
+        lines = [
+            Line([] if place else parse(left), right, place == len(rights) - 1, 0 if place else number)
+            for place, right in enumerate(rights)
+        ]
+        overflows = max(map(measure, rights)) > room
+        if runs and not overflows and not runs[-1].overflows:
+            runs[-1].lines.extend(lines)
+        else:
+            runs.append(Aligned(lines, overflows))
+    return runs
+
+
+def _packed(stages: Sequence[Row], room: float, measure: Callable[[Row], float]) -> list[Row]:
+    lines: list[Row] = []
+    used, equals = room, measure(_EQUALS)
+    for stage in stages:
+        size = measure(stage) + equals
+        if used + size <= room:
+            lines[-1] += _EQUALS + stage
+            used += size
+        elif size <= room:
+            lines.append(_EQUALS[1:] + stage)
+            used = size
+        else:
+            lines += _split_sum(_EQUALS[1:] + stage, room - 2, measure)
+            used = room
+    return lines
+
+
+def _split_sum(row: Row, room: float, measure: Callable[[Row], float]) -> list[Row]:
+    terms: list[Row] = [[]]
+    for item in row:
+        if item == Atom("sign", "+"):
+            terms.append([])
+        terms[-1].append(item)
+    lines = [terms[0]]
+    for term in terms[1:]:
+        if measure(lines[-1] + term) <= room:
+            lines[-1] += term
+        else:
+            lines.append(term)
+    return lines
+
+
+class Grid(NamedTuple):
+    rows: list[list[Maths]]
+    overflows: bool
+
+
+def given_grids(block: Givens, room: float = PAGE_WIDTH, measure: Callable[[Row], float] = width) -> list[Grid]:
+    """Rows wrapped to the page. Neighbouring rows of one length share their columns."""
+    grids: list[Grid] = []
+
+    def fits(rows: list[list[Maths]]) -> bool:
+        return sum(max(measure(parse(each)) for each in column) + 2 for column in zip(*rows, strict=True)) <= room
+
+    for row in block.rows:
+        pieces: list[list[Maths]] = []
+        for each in row:
+            if pieces and fits([[*pieces[-1], each]]):
+                pieces[-1].append(each)
+            else:
+                pieces.append([each])
+        for piece in pieces:
+            above = grids[-1].rows if grids else []
+            if above and len(above[0]) == len(piece) and above[0][0][0] == piece[0][0] and fits([*above, piece]):
+                above.append(piece)
+            else:
+                grids.append(Grid([piece], not fits([piece])))
+    return grids
+
+
+def option_columns(options: Sequence[Text]) -> int:
+    """How many options fit side by side."""
+    widest = max(map(text_width, options)) + 3
+    return next((count for count in (len(options), 3 if len(options) > 4 else 2) if count * widest <= PAGE_WIDTH - 8), 1)
+
+
+def box_columns(block: Boxes) -> int:
+    """How many labelled boxes fit side by side."""
+    widest = max(text_width(box.prompt) + 7 + box.columns * box.width / 3.5 for box in block.boxes)
+    return max(1, min(3, int((PAGE_WIDTH + 3) / widest)))
+
+
+def box_share(block: Boxes) -> float:
+    return round(0.995 / box_columns(block), 3)
+
+
+def wrapping_share(block: Table) -> float:
+    """The share of the line left for each column that wraps."""
+    columns = zip(block.columns, zip(block.header, *block.rows, strict=True), strict=True)
+    taken = sum(1 if kind == "w" else max(map(text_width, cells)) + 1.5 for kind, cells in columns)
+    return round(max(0.2, (1 - taken / (PAGE_WIDTH + 7)) / block.columns.count("w")), 2)

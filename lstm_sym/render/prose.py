@@ -1,0 +1,81 @@
+"""Spelling a document's prose in each format, so that whatever is not our markup stays text."""
+
+import html
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from lstm_sym.render import maths
+from lstm_sym.render.notation import parse, width
+
+_SPAN = re.compile(r"\$(?P<maths>[^$]+)\$|`(?P<code>[^`]+)`|(?P<bold>\*\*)|(?P<text>(?:\\.|[^\\$`*])+|.)", re.DOTALL)
+
+
+@lru_cache(maxsize=8192)
+def spans(text: str) -> list[tuple[str, str]]:
+    """(kind, contents), where a `bold` span only switches bold on or off."""
+    found = [(match.lastgroup or "", match[match.lastgroup or 0]) for match in _SPAN.finditer(text)]
+    return [(kind, re.sub(r"\\(.)", r"\1", contents) if kind == "text" else contents) for kind, contents in found]
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: Callable[[str], str]
+    maths: Callable[[str], str]
+    code: Callable[[str], str]
+    bold: tuple[str, str]
+
+    def __call__(self, text: str) -> str:
+        pieces, is_bold = [], False
+        for kind, contents in spans(text):
+            if kind == "bold":
+                pieces.append(self.bold[is_bold])
+                is_bold = not is_bold
+            else:
+                pieces.append(getattr(self, kind)(contents))
+        return "".join(pieces) + self.bold[1] * is_bold
+
+
+def text_width(text: str) -> float:
+    """An estimate in ems."""
+    return sum(width(parse(contents)) if kind == "maths" else 0.5 * len(contents) for kind, contents in spans(text))
+
+
+_LATEX_TEXT = str.maketrans(
+    {sign: rf"\ensuremath{{{command}}}" for sign, command in maths.LATEX_SIGNS.items() if not sign.isascii()}
+    | {sign: f"\\{sign}" for sign in "{}$&#_%"}
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "`": r"\textasciigrave{}"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "-": "-{}", "<": "<{}", ">": ">{}", '"': r"\textquotedbl{}"}
+    | {"\n": " ", "\N{NO-BREAK SPACE}": "~", "\N{EM SPACE}": r"\quad{}"}
+)
+
+
+def latex_text(text: str) -> str:
+    return re.sub(r"(?<=[-<>])\{\}(?![-<>])", "", text.translate(_LATEX_TEXT))
+
+
+def markdown_text(text: str) -> str:
+    # A dollar sign is wrapped because GitHub looks for maths after it has removed backslashes.
+    escaped = re.sub(r"[\\`*_<>|#~]|&(?=\w+;|#)|\](?=[(\[:])|\[(?=[\[^])|==|%%", lambda found: "\\" + "\\".join(found[0]), text)
+    return escaped.replace("$", r"<span>\$</span>").replace("\n", " ")
+
+
+TEXT = Prose(str, lambda source: maths.as_text(parse(source)), str, ("", ""))
+MARKDOWN = Prose(markdown_text, lambda source: f"${maths.LATEX(source)}$", "`{}`".format, ("**", "**"))
+LATEX = Prose(
+    latex_text, lambda source: f"${maths.LATEX(source)}$", lambda code: rf"\texttt{{{latex_text(code)}}}", (r"\textbf{", "}")
+)
+# Text goes in as string literals, so nothing in it is ever Typst markup.
+TYPST = Prose(
+    lambda text: f"#{maths.typst_string(text)};",
+    lambda source: f"${maths.TYPST(source)}$",
+    lambda code: f"#raw({maths.typst_string(code)});",
+    ("#strong[", "];"),
+)
+HTML = Prose(
+    html.escape,
+    lambda source: f"<math>{maths.MATHML(source)}</math>",
+    lambda code: f"<code>{html.escape(code)}</code>",
+    ("<strong>", "</strong>"),
+)
