@@ -42,7 +42,9 @@ def _reduced(node: Node, rounding: Rounding) -> Node:
     if all(_is_number(arg, node) for arg in node.args):
         result, exact = node.evaluate({}, rounding), node.evaluate({}, EXACT)
         # What needed no rounding stays short: 0.7×2 is 1.4, not 1.4000.
-        entries = (each.normalize() if each == true else each for each, true in zip(result.entries, exact.entries, strict=True))
+        entries = (
+            each.normalize() if each == true else each for each, true in zip(result.entries, exact.entries, strict=True)
+        )
         return num(Array(tuple(entries), result.shape))
     args = [arg if _is_number(arg, node) else _reduced(arg, rounding) for arg in node.args]
     if type(node) is Product and len(args) == 2 and args[1] == num(1) and rounding is EXACT:

@@ -28,7 +28,10 @@ class Derivation(Page):
     @property
     def equations(self) -> list[sympy.Eq]:
         """Ordinary SymPy, read as for one unit: states are functions of t and weights are symbols."""
-        return [sympy.Eq(lowered(each.target), lowered(each.expression), evaluate=False) for each in self._general.cell.equations]
+        return [
+            sympy.Eq(lowered(each.target), lowered(each.expression), evaluate=False)
+            for each in self._general.cell.equations
+        ]
 
     @property
     def shapes(self) -> dict[str, tuple[sympy.Symbol, ...]]:

@@ -24,7 +24,9 @@ class Page:
     def _repr_markdown_(self) -> str:
         return render(self._document(), "markdown")
 
-    def export(self, out: str | PathLike[str] | None = None, formats: str | Iterable[str] = DEFAULT_FORMATS) -> list[Path]:
+    def export(
+        self, out: str | PathLike[str] | None = None, formats: str | Iterable[str] = DEFAULT_FORMATS
+    ) -> list[Path]:
         """Writes one file for each format into the folder `out`, and returns their paths."""
         folder = Path(out) if out is not None else new_folder_name(self._stem)
         files = dict(page_files({self._stem: self._document()}, names(formats, "format", PAGE_FORMATS)))

@@ -52,7 +52,10 @@ class Quiz:
             require_empty(folder)
         with staged(folder) as scratch:
             for sheet in quiz.sheets:
-                pages = {f"teacher/key-{sheet.id}": key_page(quiz, sheet), f"students/sheet-{sheet.id}": sheet_page(quiz, sheet)}
+                pages = {
+                    f"teacher/key-{sheet.id}": key_page(quiz, sheet),
+                    f"students/sheet-{sheet.id}": sheet_page(quiz, sheet),
+                }
                 for name, content in page_files(pages, endings):
                     write(scratch / name, content)
             write(scratch / QUIZ_FILE, stored.encode(quiz))
@@ -85,5 +88,7 @@ def generate(
         raise InputError("the seed must be a number or one line of at most 100 characters")
     slots = Planner(seed).plan(request)
     whole_number("decimals", decimals, limits.DECIMALS)
-    quiz = StoredQuiz(seed=seed, lang=lang, decimals=decimals, slots=slots, reference=reference(slots, messages(lang)), sheets=[])
+    quiz = StoredQuiz(
+        seed=seed, lang=lang, decimals=decimals, slots=slots, reference=reference(slots, messages(lang)), sheets=[]
+    )
     return Quiz(replace(quiz, sheets=[draw_sheet(quiz, "A")]))

@@ -37,7 +37,9 @@ class Solution(Page):
     def printed(self) -> dict[str, Any]:
         """Each quantity as the working prints it, in strings."""
         counts = {name: str(count) for name, count in count_quantities(self._solved.counts).items()}
-        return counts | {name: value.nested(printed) for name, value in self._solved.quantities(self._solved.key).items()}
+        return counts | {
+            name: value.nested(printed) for name, value in self._solved.quantities(self._solved.key).items()
+        }
 
     def _document(self) -> Document:
         return solution_page(self._solved, self._say)

@@ -13,8 +13,12 @@ if TYPE_CHECKING:
 
 _LANG = click.option("--lang", metavar="en|id", default="en", help="Language of the pages.  [default: en]")
 _DECIMALS = click.option("--decimals", type=int, default=4, show_default=True, help="Decimal places to work to.")
-_PAGE_FORMAT = click.option("--format", "formats", metavar="md,tex,pdf", multiple=True, help="Write files instead of printing.")
-_PAGE_OUT = click.option("--out", type=Path, metavar="DIR", help="Folder for those files.  [default: a new one under output/]")
+_PAGE_FORMAT = click.option(
+    "--format", "formats", metavar="md,tex,pdf", multiple=True, help="Write files instead of printing."
+)
+_PAGE_OUT = click.option(
+    "--out", type=Path, metavar="DIR", help="Folder for those files.  [default: a new one under output/]"
+)
 
 
 class _Commands(click.Group):
@@ -40,7 +44,9 @@ def main() -> None:
 @click.option("--difficulty", metavar="easy|medium|hard", help="[default: from easy to hard]")
 @_DECIMALS
 @_LANG
-@click.option("--format", "formats", metavar="md,tex,pdf", multiple=True, default=["md,tex,pdf"], help="[default: md,tex,pdf]")
+@click.option(
+    "--format", "formats", metavar="md,tex,pdf", multiple=True, default=["md,tex,pdf"], help="[default: md,tex,pdf]"
+)
 @click.option("--out", type=Path, metavar="DIR", help="A new or empty folder.  [default: a new one under output/]")
 def generate(formats: tuple[str, ...], out: Path | None, **options: Any) -> None:
     """Write an exercise sheet and its worked key."""
@@ -50,7 +56,9 @@ def generate(formats: tuple[str, ...], out: Path | None, **options: Any) -> None
         require_empty(out)
     quiz = lstm_sym.generate(**options)
     folder, sheet = quiz.export(out, formats), quiz.sheets[0]
-    click.echo(f"Wrote {folder}: {len(sheet.exercises)} exercises, {sheet.points:g} points, about {sheet.minutes} minutes.")
+    click.echo(
+        f"Wrote {folder}: {len(sheet.exercises)} exercises, {sheet.points:g} points, about {sheet.minutes} minutes."
+    )
     click.echo(f"Hand out {folder / 'students'}, and keep {folder / 'teacher'}.")
     click.echo(f"Seed: {quiz.seed}")
 
@@ -84,7 +92,9 @@ def solve(file: Path, as_json: bool, formats: tuple[str, ...], out: Path | None,
 
 @main.command()
 @click.argument("cell", metavar="NAME|FILE")
-@click.option("--framework", metavar="textbook|keras|pytorch", default="textbook", help="Whose count.  [default: textbook]")
+@click.option(
+    "--framework", metavar="textbook|keras|pytorch", default="textbook", help="Whose count.  [default: textbook]"
+)
 @_LANG
 @_PAGE_FORMAT
 @_PAGE_OUT

@@ -73,7 +73,7 @@ def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node
     """
     gains: dict[str, list[Node]] = defaultdict(list, {each.key: list(terms) for each, terms in seeds.items()})
     for step in reversed(steps):
-        assert step.equation is not None and step.names is not None
+        assert step.equation is not None
         layer = network.layers[step.layer - 1]
         rule = _rule(step.equation, layer.width // 2 if layer.bidirectional else 0)
         delta, net = step.target.under("grad"), step.target.under("net")

@@ -48,7 +48,10 @@ def _no_later_gradient(step: Step) -> Node:
     now = [
         term
         for term in _terms(step)
-        if not any(read.roles and read.scope == target.scope and read.step not in (target.step, None) for read in term.variables())
+        if not any(
+            read.roles and read.scope == target.scope and read.step not in (target.step, None)
+            for read in term.variables()
+        )
     ]
     return added(now) if step.stage == "backward" and now else step.expression
 

@@ -1,7 +1,7 @@
 """A network unrolled in time, into a list of named steps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -25,7 +25,7 @@ class Step:
     layer: int = 0  # counted from 1
     # The equation that a forward step is an instance of, and what its names stand for here.
     equation: Equation | None = None
-    names: Mapping[str, Node] | None = None
+    names: Mapping[str, Node] = field(default_factory=dict)
 
     @cached_property
     def reads(self) -> list[Var]:

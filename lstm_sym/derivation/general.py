@@ -22,7 +22,10 @@ class GeneralCell:
     """Held inside the course's example network: m = 1, n = 10, k = 1."""
 
     def __init__(self, declaration: Declaration, framework: Framework) -> None:
-        layers = [{"type": stored_cell(declaration), "units": 10, "return_sequences": True}, {"type": "dense", "units": 1}]
+        layers = [
+            {"type": stored_cell(declaration), "units": 10, "return_sequences": True},
+            {"type": "dense", "units": 1},
+        ]
         table = {"framework": framework, "input": {"timesteps": _TIMESTEPS, "features": 1}, "layers": layers}
         self.network = read_problem(table).network
         self.framework = framework
@@ -40,7 +43,11 @@ class GeneralCell:
         terms: list[Node] = []
         for powers, coefficient in sympy.Poly(self.parameters(), *sympy.symbols("m n")).terms():
             factors: list[Node] = [num(int(coefficient))] * (coefficient != 1)
-            factors += [var(each) if power == 1 else Square(var(each)) for each, power in zip("mn", powers, strict=True) if power]
+            factors += [
+                var(each) if power == 1 else Square(var(each))
+                for each, power in zip("mn", powers, strict=True)
+                if power
+            ]
             terms.append(Product(*factors) if factors[1:] else factors[0])
         return added(terms)
 

@@ -25,9 +25,9 @@ from lstm_sym.algebra.nodes import (
 from lstm_sym.derivation.backward_mistakes import STEP_RULES
 from lstm_sym.derivation.forward import Step, unroll
 from lstm_sym.derivation.solution import plan_for
-from lstm_sym.networks.problem import Training
 from lstm_sym.networks.cell import Cell, drop_biases
 from lstm_sym.networks.network import Layer, Network
+from lstm_sym.networks.problem import Training
 
 CellRule = Callable[[Cell, Node], Node]
 
@@ -61,7 +61,9 @@ def _no_recurrent_term(cell: Cell, node: Node) -> Node:
 
 
 def _is_complement(node: Node) -> bool:
-    return isinstance(node, Sum) and len(node.args) == 2 and node.args[0] == num(1) and isinstance(node.args[1], Negated)
+    return (
+        isinstance(node, Sum) and len(node.args) == 2 and node.args[0] == num(1) and isinstance(node.args[1], Negated)
+    )
 
 
 def _swap_gates(cell: Cell, node: Node, complements: bool) -> Node:
@@ -144,7 +146,12 @@ def _mistaken_networks(network: Network) -> list[tuple[str, Network]]:
     variants = [_variants(layer) for layer in network.layers]
     names = dict.fromkeys(name for found in variants for name in found)
     return [
-        (name[0], network.with_layers([found.get(name, layer) for found, layer in zip(variants, network.layers, strict=True)]))
+        (
+            name[0],
+            network.with_layers(
+                [found.get(name, layer) for found, layer in zip(variants, network.layers, strict=True)]
+            ),
+        )
         for name in names
     ]
 
@@ -156,7 +163,10 @@ def mistaken_steps(network: Network, training: Training | None) -> list[tuple[st
     wrong = [(mistake, unroll(variant).steps) for mistake, variant in _mistaken_networks(network)]
     if training:
         later = [step for step in right.values() if step.stage != "forward"]
-        wrong += [(mistake, tuple(replace(step, expression=rule(step)) for step in later)) for mistake, rule in STEP_RULES.items()]
+        wrong += [
+            (mistake, tuple(replace(step, expression=rule(step)) for step in later))
+            for mistake, rule in STEP_RULES.items()
+        ]
     changes = [
         (mistake, {step.target.key: step for step in steps if step.expression != right[step.target.key].expression})
         for mistake, steps in wrong

@@ -18,7 +18,7 @@ def plain(text: str) -> Text:
     return re.sub(r"[\\$`*]", r"\\\g<0>", text)
 
 
-class _Block(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="block", tag=str.lower):
+class _Block(msgspec.Struct, omit_defaults=True, tag_field="block", tag=str.lower):
     @property
     def kind(self) -> str:
         """The name of its macro in each template."""

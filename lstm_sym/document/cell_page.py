@@ -48,7 +48,12 @@ def cell_page(general: GeneralCell, say: Messages) -> Document:
     ]
     if declaration.source:
         blocks.append(Paragraph(say(f"cell.source.{declaration.source}"), small=True))
-    blocks += [Heading(say("cell.weights")), _weight_table(cell, say), Heading(say("cell.count")), *_count(general, say)]
+    blocks += [
+        Heading(say("cell.weights")),
+        _weight_table(cell, say),
+        Heading(say("cell.count")),
+        *_count(general, say),
+    ]
     backward = [[symbol(target, True), write(expression, True)] for target, expression in general.backward()]
     gradients = [[symbol(target), f"Σ_t {write(term, True)}"] for target, term in general.gradients()]
     blocks += [
@@ -64,7 +69,9 @@ def cell_page(general: GeneralCell, say: Messages) -> Document:
 def _meanings(cell: Cell, say: Messages) -> Text:
     roles = cell.declaration.roles
     named = [f"${at_step(name)}$: {say(f'role.{roles[name]}')}" for name in cell.names if name in roles]
-    carried = say("cell.carried", states=say.listed([f"${at_step(name)}$" for name in cell.states])) if cell.states else ""
+    carried = (
+        say("cell.carried", states=say.listed([f"${at_step(name)}$" for name in cell.states])) if cell.states else ""
+    )
     return " ".join(filter(None, ["; ".join(named) + "." * bool(named), carried]))
 
 
@@ -91,7 +98,14 @@ def group_reasons(count: LayerCount, say: Messages) -> list[Text]:
         parts += [say("cell.per-unit.bias", count=group.biases)] * bool(group.biases)
         names = say.listed([f"${at_step(name)}$" for name in group.owners])
         reasons.append(
-            say("cell.group", formula=formula, sets=len(group.owners), names=names, rows=group.rows, parts=say.listed(parts))
+            say(
+                "cell.group",
+                formula=formula,
+                sets=len(group.owners),
+                names=names,
+                rows=group.rows,
+                parts=say.listed(parts),
+            )
         )
     return reasons
 

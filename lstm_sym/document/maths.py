@@ -66,7 +66,7 @@ def _name(quantity: Var) -> str:
         return _LETTERS[name]
     if accented := re.fullmatch(r"(.)(hat|tilde)", name):
         return accented[1] + _ACCENTS[accented[2]]
-    has_subscript = quantity.step is None and (len(name) <= 3 or name[0].isupper()) or not name[0].isascii()
+    has_subscript = (quantity.step is None and (len(name) <= 3 or name[0].isupper())) or not name[0].isascii()
     return f"{name[0]}_{name[1:]}" if has_subscript and name[1:] and "_" not in name else name
 
 
@@ -110,7 +110,9 @@ class _Writer:
                 return "−" + self.operand(node.args[0], _PRODUCT), _SUM
             case Hadamard() | nodes.Dot() if not _is_single(node):
                 sign = " ⊙ " if isinstance(node, Hadamard) else "·"
-                return sign.join(self.operand(arg, _ATOM if isinstance(arg, MatMul) else _PRODUCT) for arg in node.args), _PRODUCT
+                return sign.join(
+                    self.operand(arg, _ATOM if isinstance(arg, MatMul) else _PRODUCT) for arg in node.args
+                ), _PRODUCT
             case Product() | nodes.Dot():
                 tight = type(node) is Product and not any(read.step is not None for read in node.variables())
                 return "×".join(self.operand(arg, _PRODUCT, tight) for arg in node.args), _PRODUCT

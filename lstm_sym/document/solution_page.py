@@ -20,7 +20,9 @@ def solution_page(solved: Solved, say: Messages) -> Document:
         network = solved.problem.network
         blocks += [
             Heading(say("solution.given")),
-            givens(given_rows(_worth_listing(inputs_of(solved.plan.steps), network.timesteps or 1), network), solved.key),
+            givens(
+                given_rows(_worth_listing(inputs_of(solved.plan.steps), network.timesteps or 1), network), solved.key
+            ),
             Heading(say("solution.working")),
             Paragraph(say("solution.rounding", decimals=solved.decimals), small=True),
         ]

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 
 from lstm_sym.algebra.arrays import scalar
-from lstm_sym.algebra.nodes import Node
+from lstm_sym.algebra.nodes import Node, var
 from lstm_sym.algebra.working import reductions
 from lstm_sym.derivation.count import Counts, LayerCount, joint_formula, shares_letters, total
 from lstm_sym.document.blocks import Block, Chains, Maths, Paragraph, Table, Text, plain
 from lstm_sym.document.maths import symbol, write
 from lstm_sym.document.messages import Messages
-from lstm_sym.algebra.nodes import var
 
 
 def count_chain(formula: Node, sizes: Mapping[str, int], name: Maths = "P") -> list[Maths]:
@@ -43,7 +42,11 @@ def worked_count(counts: Counts, say: Messages, name: Maths = "P") -> list[Block
     """In one line where the course's formula applies, and otherwise layer by layer."""
     if shares_letters(counts):
         sizes = joint_sizes(counts)
-        intro = say("count.with", layer=plain(next(count.layer.title for count in counts if count.groups)), sizes=sizes_text(sizes))
+        intro = say(
+            "count.with",
+            layer=plain(next(count.layer.title for count in counts if count.groups)),
+            sizes=sizes_text(sizes),
+        )
         return [Paragraph(intro), Chains([count_chain(joint_formula(counts), sizes, name)])]
     return [layer_table(counts, say), Chains(layer_chains(counts))]
 

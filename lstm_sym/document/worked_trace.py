@@ -56,7 +56,7 @@ def worked_steps(steps: Sequence[Step], values: Values, decimals: int, network: 
     for (stage, _), in_run in groupby(steps, lambda step: (step.stage, _run_of(step))):
         run = list(in_run)
         timed = stage in ("forward", "backward") or (stage == "loss" and len(run) > MOST_STEPS_IN_FULL + 1)
-        moments = [list(same) for _, same in groupby(run, lambda step: step.target.step if timed else None)]
+        moments = [list(same) for _, same in groupby(run, lambda step: step.target.step)] if timed else [run]
         tail = 2 if stage == "loss" else 1
         if len(moments) > MOST_STEPS_IN_FULL:
             pieces = [moments[0], [step for moment in moments[1:-tail] for step in moment], *moments[-tail:]]
@@ -120,11 +120,10 @@ def _tabulated(steps: Sequence[Step], values: Values, network: Network) -> list[
                 for name, index in zip(names, indices, strict=True)
                 for unit in range(1, widths[index] + 1)
             ]
-        rows = [
-            [str(moment[0].target.step)]
-            + abridged([number(entry) for index in indices for entry in values[moment[index].target.key].entries], "…")
-            for moment in moments
-        ]
+        rows = []
+        for moment in moments:
+            entries = [number(entry) for index in indices for entry in values[moment[index].target.key].entries]
+            rows.append([str(moment[0].target.step), *abridged(entries, "…")])
         blocks.append(Table("r" * (len(header) + 1), ["$t$", *header], rows))
     return blocks
 

@@ -73,7 +73,9 @@ class Asking:
                 answer = WrongAnswer(mistake, values[key].nested(printed))
                 mistakes[key] += [answer] * (answer not in mistakes[key])
         return [
-            decimal_part(f"${symbol(step.target)}$", self.solved.key[key], spans[key], quantity=key, mistakes=mistakes[key])
+            decimal_part(
+                f"${symbol(step.target)}$", self.solved.key[key], spans[key], quantity=key, mistakes=mistakes[key]
+            )
             for step, key in zip(self.asked, spans, strict=True)
         ]
 
@@ -98,7 +100,10 @@ class Asking:
             minutes=1 + ceil(operations(self.steps, solved.key) * SECONDS_PER_OPERATION / 60),
             problem=problem,
             given=self.given,
-            statement=[Paragraph(" ".join([intro, *conventions(self.draw, problem), *notes, say("given")])), self.shown()],
+            statement=[
+                Paragraph(" ".join([intro, *conventions(self.draw, problem), *notes, say("given")])),
+                self.shown(),
+            ],
             parts=parts,
             solution=worked_steps(self.steps, solved.key, solved.decimals, solved.problem.network, say),
             why=why,

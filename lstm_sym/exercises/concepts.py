@@ -54,7 +54,9 @@ _STATEMENTS: _Bank = {
 
 def _from_bank(bank: _Bank, prefix: str) -> Callable[[Declaration, int], list[str]]:
     return lambda cell, level: [
-        f"{prefix}:{name}" for name, (levels, roles) in bank.items() if level in levels and roles <= set(cell.roles.values())
+        f"{prefix}:{name}"
+        for name, (levels, roles) in bank.items()
+        if level in levels and roles <= set(cell.roles.values())
     ]
 
 
@@ -77,8 +79,12 @@ def carried(draw: Draw) -> Exercise:
     right = tuple(name for name in names if name in cell.states)
     alike = [each for each in combinations(names, len(right)) if each != right]
     others = [each for each in (("h", "x"), ("x",), tuple(names)) if each != right]
-    options = [say.listed([f"${at_step(name)}$" for name in each]) for each in (right, *draw.rng.shuffled(alike), *others)]
-    part = choice(draw, say("concepts.ask-carried", title=draw.title), options[0], [*options[1:], say("concepts.nothing")])
+    options = [
+        say.listed([f"${at_step(name)}$" for name in each]) for each in (right, *draw.rng.shuffled(alike), *others)
+    ]
+    part = choice(
+        draw, say("concepts.ask-carried", title=draw.title), options[0], [*options[1:], say("concepts.nothing")]
+    )
     earlier = say.listed([f"${at_step(name, -1)}$" for name in right])
     return Exercise(minutes=1, parts=[part], why=say("concepts.why-carried", states=earlier))
 
@@ -91,7 +97,11 @@ def _blends(cell: Declaration) -> list[tuple[Equation, list[tuple[Node, Node]]]]
         terms = []
         for term in equation.expression.args if isinstance(equation.expression, Sum) else ():
             factors = term.args if isinstance(term, Hadamard) else ()
-            gated = [each for each in factors if all(read.name in general.gates and read.step == 0 for read in each.variables())]
+            gated = [
+                each
+                for each in factors
+                if all(read.name in general.gates and read.step == 0 for read in each.variables())
+            ]
             if len(factors) == 2 and len(gated) == 1:
                 terms.append((gated[0], factors[1 - factors.index(gated[0])]))
         if len(terms) == len(equation.expression.args) == 2 and terms[0][1] != terms[1][1]:
@@ -118,7 +128,9 @@ def held_gates(draw: Draw) -> Exercise:
     options = [f"${write(each, True)}$" for each in (right, first, second, Sum(first, second), added([]))]
     settings = say.listed([f"${at_step(gate.name)} = {value}$" for gate, value in held.items()])
     name = at_step(equation.target.name)
-    part = choice(draw, say("concepts.ask-held", title=draw.title, settings=settings, name=name), options[0], options[1:])
+    part = choice(
+        draw, say("concepts.ask-held", title=draw.title, settings=settings, name=name), options[0], options[1:]
+    )
     working = Chains([[name, write(equation.expression, True), write(right, True)]])
     return Exercise(minutes=1, parts=[part], solution=[working], why=say("concepts.why-held"))
 
@@ -128,7 +140,13 @@ TOPIC = Topic(
     [
         Form("choice", multiple_choice, subjects=_from_bank(_QUESTIONS, "concept")),
         Form("statements", true_or_false, subjects=_from_bank(_STATEMENTS, "statements")),
-        Form("carried", carried, [EASY, MEDIUM], lambda cell: bool(build_cell(cell).states), lambda cell, level: [f"{cell.name}:carried"]),
+        Form(
+            "carried",
+            carried,
+            [EASY, MEDIUM],
+            lambda cell: bool(build_cell(cell).states),
+            lambda cell, level: [f"{cell.name}:carried"],
+        ),
         Form("held", held_gates, [MEDIUM, HARD], subjects=lambda cell, level: [each[0] for each in _settings(cell)]),
     ],
 )

@@ -29,7 +29,13 @@ def count_part(
     wrong = dict.fromkeys(WrongAnswer(mistake, measure(each)) for mistake, each in mistaken_counts(counts))
     mistakes = [each for each in wrong if each.answer not in (answer, 0)]
     return Part(
-        kind="integer", prompt=prompt, answer=answer, points=points, quantity=quantity, follows=follows, mistakes=mistakes
+        kind="integer",
+        prompt=prompt,
+        answer=answer,
+        points=points,
+        quantity=quantity,
+        follows=follows,
+        mistakes=mistakes,
     )
 
 
@@ -57,7 +63,9 @@ def convention(problem: Table, counts: Counts, say: Messages) -> Paragraph:
 
 
 def described(layers: Sequence[Layer], say: Messages) -> Block:
-    return Bullets([say("layer.numbered", number=number, layer=_described(layer, say)) for number, layer in enumerate(layers, 1)])
+    return Bullets(
+        [say("layer.numbered", number=number, layer=_described(layer, say)) for number, layer in enumerate(layers, 1)]
+    )
 
 
 def _described(layer: Layer, say: Messages) -> Text:

@@ -33,7 +33,9 @@ def _steps(draw: Draw, timesteps: int) -> Sequence[Step]:
     return unroll(read_problem(table).network).steps
 
 
-def _order_exercise(draw: Draw, steps: Sequence[Step], shown: Sequence[Step], names: list[Text], prompt: Text) -> Exercise:
+def _order_exercise(
+    draw: Draw, steps: Sequence[Step], shown: Sequence[Step], names: list[Text], prompt: Text
+) -> Exercise:
     needs = [needed_steps(steps, [step.target.key]) for step in shown]
     before = {(a, b) for a, b in combinations(range(len(shown)), 2) if shown[a] in needs[b]}
     direct = [(a, b) for a, b in sorted(before) if not any((a, c) in before and (c, b) in before for c in range(b))]
@@ -65,7 +67,9 @@ def order_across(draw: Draw) -> Exercise:
     shown = [step for step in steps if step in picked]
     draw.require(len({step.target.step for step in shown}) == timesteps)
     names = [f"${symbol(step.target)}$" for step in shown]
-    return _order_exercise(draw, steps, shown, names, draw.say("equations.ask-order-across", title=draw.title, T=timesteps))
+    return _order_exercise(
+        draw, steps, shown, names, draw.say("equations.ask-order-across", title=draw.title, T=timesteps)
+    )
 
 
 def _wrong_step(cell: Cell, node: Node) -> Node:
@@ -111,11 +115,26 @@ def missing_equation(draw: Draw) -> Exercise:
     once, other = (_slipped(cell, missing.expression, slip) for slip in (first, second))
     wrong = [(once, first), (other, second), (_slipped(cell, once, second), "")]
     options = [(f"${write(expression, True)}$", slip) for expression, slip in wrong]
-    part = choice(draw, say("equations.ask-missing", title=draw.title, name=at_step(missing.target.name)), f"${write(missing.expression, True)}$", options)
+    part = choice(
+        draw,
+        say("equations.ask-missing", title=draw.title, name=at_step(missing.target.name)),
+        f"${write(missing.expression, True)}$",
+        options,
+    )
     draw.require(len(part.options) == 4)
     others = [each for each in cell.equations if each != missing]
-    shown: list[Block] = [Paragraph(say("equations.all-but-one", title=draw.title)), equation_chains(out_of_order(others))] if others else []
-    return Exercise(minutes=2, statement=shown, parts=[part], solution=[equation_chains([missing])], why=say("equations.why-missing"))
+    shown: list[Block] = (
+        [Paragraph(say("equations.all-but-one", title=draw.title)), equation_chains(out_of_order(others))]
+        if others
+        else []
+    )
+    return Exercise(
+        minutes=2,
+        statement=shown,
+        parts=[part],
+        solution=[equation_chains([missing])],
+        why=say("equations.why-missing"),
+    )
 
 
 def miscopied_equation(draw: Draw) -> Exercise:
@@ -123,7 +142,9 @@ def miscopied_equation(draw: Draw) -> Exercise:
     faulty, *sound = draw.rng.shuffled(cell.equations)
     slip = _slips_of(draw, faulty)[0]
     copied = replace(faulty, expression=_slipped(cell, faulty.expression, slip))
-    part = choice(draw, say("equations.ask-miscopied", title=draw.title), equation_text(copied), map(equation_text, sound))
+    part = choice(
+        draw, say("equations.ask-miscopied", title=draw.title), equation_text(copied), map(equation_text, sound)
+    )
     return Exercise(minutes=2, parts=[part], solution=[equation_chains([faulty])], why=say(f"mistake.{slip}"))
 
 
@@ -148,7 +169,11 @@ def _weight_options(draw: Draw, weight: Weight) -> tuple[Text, list[Text]]:
     weights = draw.rng.shuffled(draw.general.weights)
     rival = next((each for each in weights if each.owner == weight.owner and each.reads != weight.reads), weights[0])
     place = next((each.owner for each in weights if each.owner != weight.owner), "output")
-    right, *wrong = (_weight_meaning(draw, each.kind, each.reads, owner) for owner in (weight.owner, place) for each in (weight, rival))
+    right, *wrong = (
+        _weight_meaning(draw, each.kind, each.reads, owner)
+        for owner in (weight.owner, place)
+        for each in (weight, rival)
+    )
     return right, wrong
 
 
@@ -159,7 +184,7 @@ def name_symbol(draw: Draw) -> Exercise:
         shown, (right, wrong) = symbol(var(name)), _weight_options(draw, weight)
         source = next(each for each in cell.equations if each.target.name == weight.owner)
     else:
-        roles = {"x": "x", "previous": "previous", "y": "y", "h": "hidden", **draw.cell.roles}
+        roles = {"x": "x", "previous": "previous", "y": "y", **draw.cell.roles, "h": "current"}
         shown = {"previous": at_step("h", -1), "y": "y"}.get(name) or at_step(name)
         right = say(f"role.the.{roles[name]}")
         wrong = draw.rng.shuffled(say(f"role.the.{role}") for role in dict.fromkeys(roles.values()))
@@ -185,6 +210,12 @@ TOPIC = Topic(
         Form("missing", missing_equation, subjects=_recalled),
         Form("symbol", name_symbol, subjects=_symbols),
         Form("miscopied", miscopied_equation, [MEDIUM, HARD], _has_order, _recalled),
-        Form("across", order_across, [MEDIUM, HARD], _has_order, lambda cell, level: [f"{cell.name}:across-{T}" for T in (2, 3)]),
+        Form(
+            "across",
+            order_across,
+            [MEDIUM, HARD],
+            _has_order,
+            lambda cell, level: [f"{cell.name}:across-{T}" for T in (2, 3)],
+        ),
     ],
 )

@@ -130,7 +130,9 @@ def explain_factor(draw: Draw) -> Exercise:
 def count_sets(draw: Draw) -> Exercise:
     def part(sets: Group) -> Part:
         prompt, count = draw.say("formula.factor.ask-sets", title=draw.title), len(sets.owners)
-        return Part(kind="integer", prompt=prompt, answer=count, points=1, mistakes=[WrongAnswer("missing-set", count - 1)])
+        return Part(
+            kind="integer", prompt=prompt, answer=count, points=1, mistakes=[WrongAnswer("missing-set", count - 1)]
+        )
 
     return _factor_exercise(draw, part)
 

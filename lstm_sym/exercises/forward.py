@@ -1,5 +1,6 @@
 """Forward propagation by hand."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 from lstm_sym.derivation.forward import Step
@@ -11,6 +12,9 @@ from lstm_sym.exercises.model import LETTERS, Exercise, Follows, Part
 from lstm_sym.exercises.numbers import Sizes, inputs, trace_sizes, weighted_dense, weighted_layer
 from lstm_sym.exercises.tasks import Table
 from lstm_sym.networks.cell import Declaration, build_cell
+
+# Timesteps of a many-to-one network. Only an easy one may have just one.
+_MANY = ((1, 2, 3), (2, 3))
 
 
 def handed_on(solved: Solved) -> list[str]:
@@ -36,16 +40,23 @@ def one_step(draw: Draw) -> Exercise:
     problem = _one_layer(draw, sizes, initial)
     solved = solved_for(draw, problem)
     asking = Asking(draw, solved, [step.target.key for step in solved.plan.steps])
-    return asking.exercise(problem, _intro(draw, "layer", sizes), draw.say("forward.why-given" if initial else "forward.why-zero"))
+    return asking.exercise(
+        problem, _intro(draw, "layer", sizes), draw.say("forward.why-given" if initial else "forward.why-zero")
+    )
 
 
 def from_gates(draw: Draw) -> Exercise:
     """The weighted sums are done: only the states are left."""
-    sizes = Sizes(2, draw.plan.pick(draw.pinned.get("n", (2, 3))), draw.plan.pick(draw.pinned.get("T", [1 + draw.level])))
-    problem = _one_layer(draw, sizes, initial=True)
+    sizes = Sizes(
+        2, draw.plan.pick(draw.pinned.get("n", (2, 3))), draw.plan.pick(draw.pinned.get("T", [1 + draw.level]))
+    )
+    # The weights are not shown, so they may be of any sign, which spreads the gates' values.
+    problem = _one_layer(replace(draw, level=MEDIUM), sizes, initial=True)
     solved = solved_for(draw, problem)
     asked = handed_on(solved)
-    asking = Asking(draw, solved, asked, [step.target.key for step in solved.plan.steps if step.target.key not in asked])
+    asking = Asking(
+        draw, solved, asked, [step.target.key for step in solved.plan.steps if step.target.key not in asked]
+    )
     return asking.exercise(problem, _intro(draw, "gates", sizes), draw.say("forward.why-gates"))
 
 
@@ -59,7 +70,7 @@ def several_steps(draw: Draw) -> Exercise:
 
 
 def predict(draw: Draw) -> Exercise:
-    sizes, outputs = trace_sizes(draw, (1, 2, 3)), draw.plan.pick(draw.pinned.get("k", [1]))
+    sizes, outputs = trace_sizes(draw, _MANY[draw.level > EASY]), draw.plan.pick(draw.pinned.get("k", [1]))
     problem = _one_layer(draw, sizes, initial=sizes.T == 1)
     problem["layers"].append(weighted_dense(draw, sizes.n, outputs, "linear"))
     solved = solved_for(draw, problem)
@@ -68,7 +79,7 @@ def predict(draw: Draw) -> Exercise:
 
 
 def classify(draw: Draw) -> Exercise:
-    say, sizes = draw.say, trace_sizes(draw, (1, 2, 3), share=1.05)
+    say, sizes = draw.say, trace_sizes(draw, _MANY[draw.level > EASY])
     classes = max(2, draw.plan.pick(draw.pinned.get("k", (2, 3))))
     problem = _one_layer(draw, sizes, initial=sizes.T == 1)
     problem["layers"].append(weighted_dense(draw, sizes.n, classes, "softmax"))
@@ -76,7 +87,9 @@ def classify(draw: Draw) -> Exercise:
     chances = solved.key["output"].entries
     second, best = sorted(chances)[-2:]
     draw.require(best - second >= Decimal("0.05"))
-    exercise = Asking(draw, solved, handed_on(solved)).exercise(problem, _intro(draw, "softmax", sizes, k=classes), say("forward.why-softmax"))
+    exercise = Asking(draw, solved, handed_on(solved)).exercise(
+        problem, _intro(draw, "softmax", sizes, k=classes), say("forward.why-softmax")
+    )
     winner = chances.index(best)
     exercise.parts.append(
         Part(
@@ -107,7 +120,9 @@ def stacked(draw: Draw) -> Exercise:
     second = weighted_layer(draw, sizes.n, sizes.n, **{name: first[name] for name in first.keys() & {"reset_after"}})
     problem = {"x": inputs(draw, sizes), "layers": [first, second]}
     solved = solved_for(draw, problem)
-    return Asking(draw, solved, handed_on(solved)).exercise(problem, _intro(draw, "stacked", sizes), draw.say("forward.why-stacked"))
+    return Asking(draw, solved, handed_on(solved)).exercise(
+        problem, _intro(draw, "stacked", sizes), draw.say("forward.why-stacked")
+    )
 
 
 def _has_gates(cell: Declaration) -> bool:

@@ -28,12 +28,25 @@ def _name(draw: Draw, architecture: str) -> Text:
 
 def _story(draw: Draw, architectures: Sequence[str]) -> list[Block]:
     say = draw.say
-    return [Bullets([say("history.entry", year=YEARS[each], name=_name(draw, each), added=say(f"history.added.{each}")) for each in architectures])]
+    return [
+        Bullets(
+            [
+                say("history.entry", year=YEARS[each], name=_name(draw, each), added=say(f"history.added.{each}"))
+                for each in architectures
+            ]
+        )
+    ]
 
 
 def _exercise(draw: Draw, architectures: Sequence[str], parts: list[Part], statement: Sequence[Block] = ()) -> Exercise:
     why = draw.say(f"history.why.{architectures[-1]}")
-    return Exercise(minutes=max(1, len(parts) - 1), statement=list(statement), parts=parts, solution=_story(draw, architectures), why=why)
+    return Exercise(
+        minutes=max(1, len(parts) - 1),
+        statement=list(statement),
+        parts=parts,
+        solution=_story(draw, architectures),
+        why=why,
+    )
 
 
 def _rivals(draw: Draw, architecture: str) -> list[str]:
@@ -70,7 +83,9 @@ def year(draw: Draw) -> Exercise:
     prompt = draw.say("history.ask-year", name=_name(draw, architecture))
     part = Part(kind="integer", prompt=prompt, answer=YEARS[architecture], points=1)
     if draw.level < HARD:
-        part = choice(draw, prompt, str(YEARS[architecture]), draw.rng.shuffled(map(str, dict.fromkeys(YEARS.values()))))
+        part = choice(
+            draw, prompt, str(YEARS[architecture]), draw.rng.shuffled(map(str, dict.fromkeys(YEARS.values())))
+        )
     return _exercise(draw, [architecture], [part])
 
 
@@ -82,8 +97,12 @@ def which_came_first(draw: Draw) -> Exercise:
     parts = []
     for pair in draw.rng.shuffled(_PAIRS)[:3]:
         earlier, later = (_name(draw, each) for each in pair)
-        true, false = (draw.say("history.came-before", first=a, second=b) for a, b in ((earlier, later), (later, earlier)))
-        parts.append(statement(draw, true, false, ", ".join(f"{_name(draw, each)} {YEARS[each]}" for each in pair) + "."))
+        true, false = (
+            draw.say("history.came-before", first=a, second=b) for a, b in ((earlier, later), (later, earlier))
+        )
+        parts.append(
+            statement(draw, true, false, ", ".join(f"{_name(draw, each)} {YEARS[each]}" for each in pair) + ".")
+        )
     return _exercise(draw, list(YEARS), parts, [Paragraph(draw.say("true-or-false"))])
 
 
@@ -106,7 +125,12 @@ TOPIC = Topic(
         Form("added", what_it_added, subjects=_novelties, cells=_no_equations),
         Form("who", who_added_it, subjects=_novelties, cells=_no_equations),
         Form("year", year, subjects=lambda cell, level: [f"year:{each}" for each in YEARS], cells=_no_equations),
-        Form("order", order, subjects=lambda cell, level: [f"order:{','.join(each)}" for each in _ORDERS[level]], cells=_no_equations),
+        Form(
+            "order",
+            order,
+            subjects=lambda cell, level: [f"order:{','.join(each)}" for each in _ORDERS[level]],
+            cells=_no_equations,
+        ),
         Form("first", which_came_first, subjects=lambda cell, level: ["came-first"], cells=_no_equations),
         # It uses up four facts at once, so it has no level of its own: only the default sheet asks for it.
         Form(

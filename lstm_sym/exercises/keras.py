@@ -45,15 +45,15 @@ def complete_model(draw: Draw) -> Exercise:
     problem = task.problem(stack(draw, task) if is_stacked else [recurrent(draw, task.units)], "keras")
     blanks = {"T": "___a___", "m": "___b___", "k": "___c___"} | ({"activation": "___d___"} if draw.level > EASY else {})
     source = keras_source(problem, blanks=blanks)
-    parts = [_size_part(task, letter, say("keras.blank", letter=blanks[letter][3])) for letter in "Tmk"]
+    parts = [_size_part(task, letter, f"`{blanks[letter]}`") for letter in "Tmk"]
     if draw.level > EASY:
         wrong = [(f"`{name}`", "wrong-activation") for name in _ACTIVATIONS]
         why = say(f"keras.why-{task.activation}")
-        parts.append(choice(draw, say("keras.blank", letter="d"), f"`{task.activation}`", wrong, why))
+        parts.append(choice(draw, "`___d___`", f"`{task.activation}`", wrong, why))
     if is_stacked:
         source = source.replace("return_sequences=True", "___e___")
         wrong_arguments = ["`return_sequences=False`", "`return_state=True`", "`go_backwards=True`"]
-        parts.append(choice(draw, say("keras.blank", letter="e"), "`return_sequences=True`", wrong_arguments, say("keras.why-sequences")))
+        parts.append(choice(draw, "`___e___`", "`return_sequences=True`", wrong_arguments, say("keras.why-sequences")))
     return Exercise(
         minutes=2 + (draw.level > EASY),
         problem=problem,
@@ -73,7 +73,9 @@ def choose_lines(draw: Draw) -> Exercise:
     inputs = [(f"`Input(shape={shape_text(shape)})`", mistake) for shape, mistake in shapes]
     parts = [choice(draw, say("keras.ask-input"), f"`Input(shape={shape_text((steps, m))})`", inputs)]
     other = draw.rng.pick([name for name in _LOSSES if name != task.activation])
-    right, *outputs = (f'`Dense({units}, activation="{name}")`' for units in (k, task.units) for name in (task.activation, other))
+    right, *outputs = (
+        f'`Dense({units}, activation="{name}")`' for units in (k, task.units) for name in (task.activation, other)
+    )
     wrong = [(outputs[0], "wrong-activation"), *((text, "") for text in outputs[1:])]
     parts.append(choice(draw, say("keras.ask-output"), right, wrong, say(f"keras.why-{task.activation}")))
     if draw.level > EASY:
@@ -96,16 +98,29 @@ def read_summary(draw: Draw) -> Exercise:
     problem = task.problem([recurrent(draw, task.units)], "keras")
     counts = counts_of(problem)
     names = (draw.cell.classes["keras"], "Dense")
-    rows = [[f"`{name}`", shape_text(count.layer.output_shape), str(count.total)] for name, count in zip(names, counts, strict=True)]
+    rows = [
+        [f"`{name}`", shape_text(count.layer.output_shape), str(count.total)]
+        for name, count in zip(names, counts, strict=True)
+    ]
     (group,) = counts[0].groups
     per_unit = counts[0].total // (len(group.owners) * task.units)
-    found = say("keras.find-features", total=counts[0].total, units=len(group.owners) * task.units, each=per_unit, biases=group.biases, **task.sizes)
+    found = say(
+        "keras.find-features",
+        total=counts[0].total,
+        units=len(group.owners) * task.units,
+        each=per_unit,
+        biases=group.biases,
+        **task.sizes,
+    )
     shown: list[Block] = [
         Paragraph(say("keras.summary")),
         TableBlock("llr", ["Layer", "Output Shape", "Param #"], rows),
         convention(problem, counts, say),
     ]
-    parts = [Part(kind="integer", prompt=f"${letter}$", answer=task.sizes[letter], points=1 + (letter == "m")) for letter in "nkm"]
+    parts = [
+        Part(kind="integer", prompt=f"${letter}$", answer=task.sizes[letter], points=1 + (letter == "m"))
+        for letter in "nkm"
+    ]
     return Exercise(
         minutes=3,
         problem=problem,

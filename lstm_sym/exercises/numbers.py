@@ -35,7 +35,9 @@ def trace_sizes(draw: Draw, timesteps: Sequence[int], units: Sequence[int] = (1,
         work = share * sizes.T * (2 * sum(group.total({"m": sizes.m, "n": sizes.n}) for group in groups) + sizes.n)
         return max(0, _WORK[draw.level].start - work, work - _WORK[draw.level][-1])
 
-    allowed = (draw.pinned.get(letter, usual) for letter, usual in (("m", (1, 2, 2, 3)), ("n", units), ("T", timesteps)))
+    allowed = (
+        draw.pinned.get(letter, usual) for letter, usual in (("m", (1, 2, 2, 3)), ("n", units), ("T", timesteps))
+    )
     candidates = [Sizes(*each) for each in product(*allowed)]
     least = min(map(misfit, candidates))
     return draw.plan.pick([sizes for sizes in candidates if misfit(sizes) == least])
@@ -51,7 +53,7 @@ def _rows_that_differ(count: int, new_row: Callable[[], list[float]]) -> list[li
     """A row repeats only when there are too few short rows to go round."""
     rows: list[list[float]] = []
     for _ in range(count):
-        rows.append(next((row for row in (new_row() for _ in range(30)) if row not in rows), None) or new_row())
+        rows.append(next((row for row in (new_row() for _ in range(30)) if row not in rows), new_row()))
     return rows
 
 

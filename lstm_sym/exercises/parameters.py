@@ -1,5 +1,6 @@
 """Counting parameters."""
 
+from collections import Counter
 from dataclasses import replace
 from math import isqrt
 
@@ -57,15 +58,22 @@ def from_keras(draw: Draw) -> Exercise:
     task = draw_task(draw, TEXT_TASKS) if draw.level == HARD else draw_task(draw)
     layers = [[recurrent(draw, task.units)], stack(draw, task), text_network(draw, task)][draw.level]
     problem = task.problem(layers, "keras")
-    shown: list[Block] = [Paragraph(draw.say("parameters.this-model")), Code(keras_source(problem, draw.plan.pick(("list", "add"))))]
+    shown: list[Block] = [
+        Paragraph(draw.say("parameters.this-model")),
+        Code(keras_source(problem, draw.plan.pick(("list", "add")))),
+    ]
     return _layer_by_layer(draw, problem, shown, "parameters.why-bidirectional" if draw.level == HARD else "")
 
 
 def from_pytorch(draw: Draw) -> Exercise:
     task = draw_task(draw)
-    problem = task.problem([recurrent(draw, task.units, **({"num_layers": 2} if draw.level == HARD else {}))], "pytorch")
+    problem = task.problem(
+        [recurrent(draw, task.units, **({"num_layers": 2} if draw.level == HARD else {}))], "pytorch"
+    )
     words = "parameters.this-stacked-module" if draw.level == HARD else "parameters.this-module"
-    return _layer_by_layer(draw, problem, [Paragraph(draw.say(words)), Code(pytorch_source(problem))], "parameters.why-pytorch")
+    return _layer_by_layer(
+        draw, problem, [Paragraph(draw.say(words)), Code(pytorch_source(problem))], "parameters.why-pytorch"
+    )
 
 
 def bidirectional(draw: Draw) -> Exercise:
@@ -79,7 +87,9 @@ def encoder_decoder(draw: Draw) -> Exercise:
     task = draw_task(draw, ("weather", "electricity"))
     ahead = task.outputs
     decoder = recurrent(draw, other_units(draw, task), return_sequences=True)
-    problem = replace(task, outputs=1).problem([recurrent(draw, task.units), {"type": "repeat-vector", "times": ahead}, decoder])
+    problem = replace(task, outputs=1).problem(
+        [recurrent(draw, task.units), {"type": "repeat-vector", "times": ahead}, decoder]
+    )
     shown = [*_in_words(draw, task, problem), Paragraph(draw.say("parameters.encoder-decoder"))]
     return _layer_by_layer(draw, problem, shown, "parameters.why-encoder-decoder")
 
@@ -95,19 +105,29 @@ def by_weight(draw: Draw) -> Exercise:
         kind = "bias" if weight.kind == "bias" else "input" if weight.shape[1:] == ("m",) else "other"
         kinds[kind].append((weight.name, layer.shape_of(weight)))
     draw.require(task.features != task.units or not draw.cell.depends_on("m == n"))
-    parts, chains = [], []
+    parts: list[Part] = []
+    chains: list[Block] = []
     for kind, weights in ((kind, weights) for kind, weights in kinds.items() if weights):
         sizes = [shape[0] * (*shape, 1)[1] for _, shape in weights]
         parts.append(Part(kind="integer", prompt=say(f"parameters.ask-{kind}-weights"), answer=sum(sizes), points=1))
-        terms = " + ".join("×".join(map(str, shape)) for _, shape in weights)
+        alike = Counter(shape for _, shape in weights)
+        terms = " + ".join("×".join(map(str, (count,) * (count > 1) + shape)) for shape, count in alike.items())
         names = ", ".join(symbol(var(name)) for name, _ in weights)
-        chains += [Paragraph(f"${names}$:"), Chains([[f"P_{LETTERS[len(parts) - 1].lower()}", *dict.fromkeys([terms, str(sum(sizes))])]])]
+        chains += [
+            Paragraph(f"${names}$:"),
+            Chains([[f"P_{LETTERS[len(parts) - 1].lower()}", *dict.fromkeys([terms, str(sum(sizes))])]]),
+        ]
     follows = Follows("sum", dict.fromkeys(range(len(parts)), 1))
-    parts.append(count_part(say("parameters.ask-whole-layer"), counts, lambda each: each[0].total, layer_quantity(1), 1, follows))
+    parts.append(
+        count_part(say("parameters.ask-whole-layer"), counts, lambda each: each[0].total, layer_quantity(1), 1, follows)
+    )
     return Exercise(
         minutes=2,
         problem=problem,
-        statement=[Paragraph(say("parameters.one-layer", title=draw.title, **task.sizes)), convention(problem, counts, say)],
+        statement=[
+            Paragraph(say("parameters.one-layer", title=draw.title, **task.sizes)),
+            convention(problem, counts, say),
+        ],
         parts=parts,
         solution=[*chains, *worked_count(counts[:1], say)],
         why=say("parameters.why-plain"),
@@ -181,9 +201,22 @@ def find_units(draw: Draw) -> Exercise:
     b, rest = at(1) - a - c, target - c
     root = isqrt(b * b + 4 * a * rest)
     known = {letter: size for letter, size in sizes.items() if letter != "n"}
-    polynomial = " + ".join(f"{factor}{power}" if factor > 1 or not power else power for factor, power in ((a, "n^2"), (b, "n"), (c, "")) if factor)
-    steps = [f"frac(−{b} + √({b}^2 + 4×{a}×{rest}), 2×{a})", f"frac(−{b} + {root}, {2 * a})"] if a else [f"frac({rest}, {b})"]
-    words = say(f"parameters.find-{'layer' if draw.level == MEDIUM else 'network'}", title=draw.title, total=target, **task.sizes)
+    polynomial = " + ".join(
+        f"{factor}{power}" if factor > 1 or not power else power
+        for factor, power in ((a, "n^2"), (b, "n"), (c, ""))
+        if factor
+    )
+    steps = (
+        [f"frac(−{b} + √({b}^2 + 4×{a}×{rest}), 2×{a})", f"frac(−{b} + {root}, {2 * a})"]
+        if a
+        else [f"frac({rest}, {b})"]
+    )
+    words = say(
+        f"parameters.find-{'layer' if draw.level == MEDIUM else 'network'}",
+        title=draw.title,
+        total=target,
+        **task.sizes,
+    )
     unequal = [Paragraph(say("formula.unequal"))] if draw.cell.depends_on("m == n") else []
     return Exercise(
         minutes=3 + draw.level,
@@ -213,7 +246,10 @@ def doubling(draw: Draw) -> Exercise:
     return Exercise(
         minutes=3,
         problem=problem,
-        statement=[Paragraph(say("parameters.one-layer", title=draw.title, **task.sizes)), convention(problem, counts, say)],
+        statement=[
+            Paragraph(say("parameters.one-layer", title=draw.title, **task.sizes)),
+            convention(problem, counts, say),
+        ],
         parts=[first, second, third],
         solution=[*worked_count(counts, say), Paragraph(say("parameters.no-timesteps")), *worked_count(wider, say)],
         why=say(f"parameters.why-doubled-{letter}"),

@@ -17,7 +17,9 @@ def choice(draw: Draw, prompt: Text, right: Text, wrong: Iterable[Text | tuple[T
         text, mistake = (option, "") if isinstance(option, str) else option
         causes.setdefault(text, mistake)
     options = draw.rng.shuffled(list(causes)[:OPTIONS])
-    mistakes = [WrongAnswer(causes[text], letter) for letter, text in zip(LETTERS, options, strict=False) if causes[text]]
+    mistakes = [
+        WrongAnswer(causes[text], letter) for letter, text in zip(LETTERS, options, strict=False) if causes[text]
+    ]
     answer = LETTERS[options.index(right)]
     return Part(kind="choice", prompt=prompt, answer=answer, points=1, options=options, mistakes=mistakes, why=why)
 

@@ -20,7 +20,9 @@ from lstm_sym.networks.sizing import Weight
 def _shape_part(task: Task, prompt: Text, letters: Sequence[str]) -> Part:
     answer = [task.sizes[letter] for letter in letters]
     mistakes = [WrongAnswer("transposed-shape", answer[::-1])] if answer != answer[::-1] else []
-    return Part(kind="shape", prompt=prompt, answer=answer, points=1, mistakes=mistakes, why=f"$({', '.join(letters)})$")
+    return Part(
+        kind="shape", prompt=prompt, answer=answer, points=1, mistakes=mistakes, why=f"$({', '.join(letters)})$"
+    )
 
 
 def _weight_part(task: Task, weight: Weight, is_output: bool = False) -> Part:
@@ -54,7 +56,9 @@ def of_weights(draw: Draw) -> Exercise:
     parts = [_weight_part(task, weight) for weight in _one_of_each_shape(draw)]
     if draw.level > EASY:
         parts += [_weight_part(task, weight, True) for weight in dense_cell("linear", True, False).weights]
-    intro = draw.say("shapes.network" if draw.level == EASY else "shapes.for-task", title=draw.title, task=task.text, **task.sizes)
+    intro = draw.say(
+        "shapes.network" if draw.level == EASY else "shapes.for-task", title=draw.title, task=task.text, **task.sizes
+    )
     return _about_one_layer(draw, task, intro, parts)
 
 
@@ -66,7 +70,9 @@ def of_states(draw: Draw) -> Exercise:
         *(_shape_part(task, f"${at_step(name)}$", [cell.lengths[name]]) for name in names),
         _shape_part(task, "$y$", ["k"]),
     ]
-    intro = draw.say("shapes.network" if draw.level == EASY else "shapes.for-task", title=draw.title, task=task.text, **task.sizes)
+    intro = draw.say(
+        "shapes.network" if draw.level == EASY else "shapes.for-task", title=draw.title, task=task.text, **task.sizes
+    )
     return _about_one_layer(draw, task, intro, parts)
 
 
@@ -78,7 +84,9 @@ def from_known_shapes(draw: Draw) -> Exercise:
     parts = [_shape_part(task, f"${at_step('x')}$", ["m"]), *(_weight_part(task, weight) for weight in asked)]
     parts.append(_weight_part(task, dense_cell("linear", True, False).weights[0], True))
     shapes = {"weight": shape_text((task.units, task.features)), "output": shape_text((task.outputs,))}
-    return _about_one_layer(draw, task, say("shapes.known", title=draw.title, name=symbol(var(known.name)), **shapes), parts)
+    return _about_one_layer(
+        draw, task, say("shapes.known", title=draw.title, name=symbol(var(known.name)), **shapes), parts
+    )
 
 
 def of_layer_outputs(draw: Draw) -> Exercise:
@@ -86,7 +94,9 @@ def of_layer_outputs(draw: Draw) -> Exercise:
     task = draw_task(draw, TEXT_TASKS) if draw.level == HARD else draw_task(draw)
     single = [recurrent(draw, task.units, return_sequences=draw.plan.flip())]
     in_code = "keras" in draw.cell.classes
-    problem = task.problem([single, stack(draw, task), text_network(draw, task)][draw.level], "keras" if in_code else "textbook")
+    problem = task.problem(
+        [single, stack(draw, task), text_network(draw, task)][draw.level], "keras" if in_code else "textbook"
+    )
     layers = [count.layer for count in counts_of(problem)]
     parts = []
     for number, layer in enumerate(layers, 1):
@@ -133,7 +143,12 @@ TOPIC = Topic(
         Form("weights", of_weights, [EASY, MEDIUM]),
         Form("states", of_states, [EASY, MEDIUM]),
         Form("outputs", of_layer_outputs),
-        Form("known", from_known_shapes, [MEDIUM, HARD], lambda cell: ("n", "m") in [each.shape for each in build_cell(cell).weights]),
+        Form(
+            "known",
+            from_known_shapes,
+            [MEDIUM, HARD],
+            lambda cell: ("n", "m") in [each.shape for each in build_cell(cell).weights],
+        ),
         Form("keras", of_keras_arrays, [HARD], lambda cell: "keras" in cell.classes),
     ],
 )

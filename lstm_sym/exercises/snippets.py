@@ -47,7 +47,9 @@ def pytorch_source(problem: Table) -> str:
     """For one recurrent entry, perhaps stacked or bidirectional, and then a dense layer."""
     entry, layers = problem["layers"][0], read_problem(problem).network.layers
     options = "".join(f", {name}={entry[name]}" for name in ("num_layers", "bidirectional") if name in entry)
-    recurrent = f"nn.{CELLS[entry['type']].classes['pytorch']}({layers[0].inputs}, {entry['units']}{options}, batch_first=True)"
+    recurrent = (
+        f"nn.{CELLS[entry['type']].classes['pytorch']}({layers[0].inputs}, {entry['units']}{options}, batch_first=True)"
+    )
     return "\n".join(
         [
             "from torch import nn",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -62,7 +62,7 @@ class Flow:
 def layers_of(entry: LayerEntry, flow: Flow, framework: Framework, folder: Path | None) -> list[Layer]:
     """One layer, or `num_layers` of them."""
     name = entry.type.strip().lower() if isinstance(entry.type, str) else ""
-    kind = cast(Kind, name if name in _PLAIN_TYPES else "recurrent")
+    kind: Kind = name if name in _PLAIN_TYPES else "recurrent"
     for option in entry.__struct_fields__[1:]:
         if getattr(entry, option) is not None and option not in _OPTIONS[kind]:
             raise InputError(f"a {kind} layer has no option '{option}'; it has: {', '.join(_OPTIONS[kind])}")

@@ -141,7 +141,8 @@ def start_state(name: str, scope: str, timesteps: int) -> Var:
 
 
 def _layer_numbers(entry: LayerEntry, layer: Layer, scopes: tuple[str, ...]) -> dict[str, Array]:
-    cell, given = layer.cell, {}
+    cell = layer.cell
+    given: dict[str, Array] = {}
     if cell is None:
         return {}
     if entry.backward_initial is not None and not layer.bidirectional:

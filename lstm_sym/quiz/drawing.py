@@ -34,7 +34,11 @@ def fingerprint(exercise: Exercise) -> bytes:
 def _counted_layer(exercise: Exercise) -> bytes:
     """Two exercises that count the same layer would half answer each other."""
     problem = exercise.problem or {"x": None}
-    return b"" if "x" in problem else msgspec.json.encode([problem["input"].get("features"), problem["layers"][0]["units"]])
+    return (
+        b""
+        if "x" in problem
+        else msgspec.json.encode([problem["input"].get("features"), problem["layers"][0]["units"]])
+    )
 
 
 def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: set[bytes]) -> Exercise:
@@ -42,7 +46,9 @@ def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: set[bytes]) ->
     form, cell, rng = _form(slot), find_cell(slot.cell, None), Stream(quiz.seed, "numbers", slot.stream, sheet)
     for attempt in range(MOST_DRAWS):
         plan = Stream(quiz.seed, "plan", slot.stream)
-        draw = Draw(messages(quiz.lang), cell, slot.level, quiz.decimals, slot.subject, plan, rng, choosy=attempt < CHOOSY_DRAWS)
+        draw = Draw(
+            messages(quiz.lang), cell, slot.level, quiz.decimals, slot.subject, plan, rng, choosy=attempt < CHOOSY_DRAWS
+        )
         try:
             exercise = form.build(draw)
             draw.require(fingerprint(exercise) not in seen)
@@ -50,7 +56,9 @@ def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: set[bytes]) ->
         except Redraw:
             continue
         seen |= {fingerprint(exercise), _counted_layer(exercise)} - {b""}
-        return replace(exercise, topic=slot.topic, form=slot.form, difficulty=DIFFICULTIES[slot.level], subject=slot.subject)
+        return replace(
+            exercise, topic=slot.topic, form=slot.form, difficulty=DIFFICULTIES[slot.level], subject=slot.subject
+        )
     raise InputError(
         f"found no sound, unused numbers for a {slot.topic} exercise on {cell.name} at {quiz.decimals} decimals; "
         "use more decimals, fewer exercises or other sizes"
@@ -64,18 +72,26 @@ def draw_sheet(quiz: StoredQuiz, sheet: str) -> Sheet:
 
 
 def _numbered(exercise: Exercise, number: int) -> Exercise:
-    return replace(exercise, parts=[replace(part, id=f"{number}{lettered(place).lower()}") for place, part in enumerate(exercise.parts)])
+    return replace(
+        exercise,
+        parts=[replace(part, id=f"{number}{lettered(place).lower()}") for place, part in enumerate(exercise.parts)],
+    )
 
 
 def reference(slots: Sequence[Slot], say: Messages) -> list[Block]:
     """The equations of each cell that students are not expected to know by heart."""
     blocks: list[Block] = []
-    for declaration in dict.fromkeys(each for slot in slots for each in needs_printing(_form(slot), find_cell(slot.cell, None))):
+    for declaration in dict.fromkeys(
+        each for slot in slots for each in needs_printing(_form(slot), find_cell(slot.cell, None))
+    ):
         cell, title = build_cell(declaration), plain(declaration.title)
         if declaration.depends_on("reset_after"):
             title += " (`reset_after=False`)"
         if any(slot.subject == order_fact(declaration) for slot in slots):
-            blocks += [Paragraph(say("sheet.reference-unordered", title=title)), equation_chains(out_of_order(cell.equations))]
+            blocks += [
+                Paragraph(say("sheet.reference-unordered", title=title)),
+                equation_chains(out_of_order(cell.equations)),
+            ]
         else:
             blocks += [Paragraph(f"{title}:"), equation_chains(cell.equations)]
         blocks += variant_notes(declaration, cell, say)

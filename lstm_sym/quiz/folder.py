@@ -23,7 +23,9 @@ def new_folder_name(stem: str) -> Path:
 
 def require_empty(folder: Path) -> None:
     with _explained(folder):
-        if folder.exists() and (not folder.is_dir() or any(not each.name.startswith(_STAGING) for each in folder.iterdir())):
+        if folder.exists() and (
+            not folder.is_dir() or any(not each.name.startswith(_STAGING) for each in folder.iterdir())
+        ):
             raise InputError(f"{folder}: already exists and is not an empty folder; name a new or empty one")
 
 

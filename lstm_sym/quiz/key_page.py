@@ -1,10 +1,10 @@
 """The answer key: a table to mark from, then each exercise worked."""
 
-from lstm_sym.document.blocks import Block, Document, Heading, PageBreak, Paragraph, Question, Table, plain
+from lstm_sym.document.blocks import Block, Document, Heading, PageBreak, Paragraph, Question, Table, Together, plain
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.quiz.answers import answer_text, letter, range_text, short
-from lstm_sym.quiz.sheet_page import exercise_heading, reference_blocks, summary
+from lstm_sym.quiz.sheet_page import exercise_heading, is_symbol, reference_blocks, summary
 from lstm_sym.quiz.stored import Sheet, StoredQuiz
 
 MOST_WRONG_ANSWERS = 4
@@ -36,8 +36,12 @@ def _answer_table(sheet: Sheet, say: Messages) -> Table:
 
 
 def worked_exercise(number: int, exercise: Exercise, say: Messages) -> list[Block]:
-    blocks: list[Block] = [exercise_heading(number, exercise, say), *exercise.statement]
-    blocks += [Question(letter(part), part.prompt, part.options) for part in exercise.parts if part.options or len(exercise.parts) == 1]
+    asked = [
+        Question(letter(part), part.prompt, part.options)
+        for part in exercise.parts
+        if part.options or len(exercise.parts) == 1
+    ]
+    blocks: list[Block] = [Together([exercise_heading(number, exercise, say), *exercise.statement, *asked])]
     blocks += [*exercise.solution, _answers(exercise, say)]
     if exercise.why:
         blocks.append(Paragraph(say("key.why", why=exercise.why)))
@@ -49,13 +53,14 @@ def _answers(exercise: Exercise, say: Messages) -> Block:
     answers = [answer_text(part.kind, part.answer, say) for part in parts]
     if len(parts) == 1 and not parts[0].accept:
         return Paragraph(say("key.answer", answer=answers[0]))
-    header, columns = list(say.entry("key.part-columns")), "lwl"
+    header = list(say.entry("key.part-columns"))
+    columns = "lll" if all(map(is_symbol, parts)) else "lwl"
     rows = [[f"({letter(part)})", part.prompt, f"**{answer}**"] for part, answer in zip(parts, answers, strict=True)]
     remarks = [range_text(part, say) or part.why for part in parts]
     if any(remarks):
         header.append(say("key.accepted" if any(part.accept for part in parts) else "key.remark"))
         rows = [[*row, remark] for row, remark in zip(rows, remarks, strict=True)]
-        columns = "lwlw" if max(len(part.prompt) for part in parts) > 36 else "lllw"
+        columns += "w"
     return Table(columns, header, rows)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import count as counting
 from typing import NamedTuple
 
@@ -17,7 +18,8 @@ from lstm_sym.quiz.stored import Slot
 DEFAULT_COUNT = 20
 
 
-class Request(NamedTuple):
+@dataclass(frozen=True)
+class Request:
     """Empty or None means: as the default sheet would."""
 
     topics: Sequence[str] = ()
@@ -98,7 +100,10 @@ class Planner:
                 if not request.topics:  # the default sheet brings in no cell that was not asked for
                     usable = [form for form in usable if set(needs_printing(form, cell)) <= {cell}]
                 if usable:
-                    form = min(rng.shuffled(usable), key=lambda form: (form.name not in want.forms, self._uses[want.topic, form.name]))
+                    form = min(
+                        rng.shuffled(usable),
+                        key=lambda form: (form.name not in want.forms, self._uses[want.topic, form.name]),
+                    )
                     subject = rng.pick(free[form.name])
                     self._uses[want.topic, form.name] += 1
                     self.asked |= {subject, *form.also_asks} - {""}
@@ -125,7 +130,9 @@ def _prints(form: Form, cell: Declaration) -> set[str]:
 def _rounds(request: Request) -> Iterator[list[_Want]]:
     cells = request.cells or (LSTM, LSTM, LSTM, RNN)
     # Topics that print facts choose first: those that ask facts have others to fall back on.
-    topics = sorted(request.topics, key=lambda name: (not any(form.prints for form in topic_named(name).forms), name == "history"))
+    topics = sorted(
+        request.topics, key=lambda name: (not any(form.prints for form in topic_named(name).forms), name == "history")
+    )
     for turn in counting():
         if topics:
             # The cell slips by one after each cycle of levels, so that every cell meets every level.
@@ -135,7 +142,11 @@ def _rounds(request: Request) -> Iterator[list[_Want]]:
             ]
         else:
             wants = [want._replace(forms=()) if turn else want for want in _COURSE]
-            yield [want._replace(cell=cells[(turn + place) % len(cells)]) for place, want in enumerate(wants)] if request.cells else wants
+            yield (
+                [want._replace(cell=cells[(turn + place) % len(cells)]) for place, want in enumerate(wants)]
+                if request.cells
+                else wants
+            )
 
 
 def _sorted(slots: list[Slot]) -> list[Slot]:
@@ -147,5 +158,11 @@ def _shortage(request: Request, possible: int) -> str:
     wanted += f" at {DIFFICULTIES[request.level]} difficulty" if request.level is not None else ""
     wanted += f" for {', '.join(cell.name for cell in request.cells)}" if request.cells else ""
     if not possible:
-        return f"there is no exercise on {wanted} that the sheet does not already ask or answer; `lstm-quiz list` shows which topics suit each cell"
-    return f"there are only {possible} distinct exercises on {wanted}; ask for at most {possible}, or add a topic, a cell or a difficulty"
+        return (
+            f"there is no exercise on {wanted} that the sheet does not already ask or answer; "
+            "`lstm-quiz list` shows which topics suit each cell"
+        )
+    return (
+        f"there are only {possible} distinct exercises on {wanted}; "
+        f"ask for at most {possible}, or add a topic, a cell or a difficulty"
+    )

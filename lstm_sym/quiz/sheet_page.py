@@ -1,8 +1,22 @@
 """The pages that a student gets."""
 
+import re
 from itertools import groupby
 
-from lstm_sym.document.blocks import Block, Box, Boxes, Bullets, Document, Fields, Heading, Question, Space, Text, Together, plain
+from lstm_sym.document.blocks import (
+    Block,
+    Box,
+    Boxes,
+    Bullets,
+    Document,
+    Fields,
+    Heading,
+    Question,
+    Space,
+    Text,
+    Together,
+    plain,
+)
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.exercises.model import DECIMAL_KINDS, Exercise, Part
 from lstm_sym.quiz.answers import letter, points_text, short
@@ -19,7 +33,10 @@ def sheet_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
     notes = [say("sheet.calculator") + " " + say("notation.symbols"), say("notation.products")]
     if any(part.kind in DECIMAL_KINDS for part in sheet.parts):
         notes.append(say("sheet.rounding", decimals=quiz.decimals))
-    blocks: list[Block] = [Fields([(say(f"sheet.{field}"), "") for field in ("name", "id", "class")]), Bullets(notes, small=True)]
+    blocks: list[Block] = [
+        Fields([(say(f"sheet.{field}"), "") for field in ("name", "id", "class")]),
+        Bullets(notes, small=True),
+    ]
     blocks += reference_blocks(quiz, say)
     for number, exercise in enumerate(sheet.exercises, 1):
         blocks.append(Together([exercise_heading(number, exercise, say), *exercise.statement, *_answer_area(exercise)]))
@@ -32,7 +49,9 @@ def reference_blocks(quiz: StoredQuiz, say: Messages) -> list[Block]:
 
 
 def summary(sheet: Sheet, say: Messages) -> Text:
-    return say("sheet.summary", count=len(sheet.exercises), points=points_text(sheet.points, say), minutes=sheet.minutes)
+    return say(
+        "sheet.summary", count=len(sheet.exercises), points=points_text(sheet.points, say), minutes=sheet.minutes
+    )
 
 
 def exercise_heading(number: int, exercise: Exercise, say: Messages) -> Heading:
@@ -42,23 +61,35 @@ def exercise_heading(number: int, exercise: Exercise, say: Messages) -> Heading:
 
 def is_symbol(part: Part) -> bool:
     """Whether the prompt is just the name of what is asked."""
-    return part.prompt.startswith("$") and part.prompt.endswith("$") and part.prompt.count("$") == 2 and not part.options
+    return bool(re.fullmatch(r"\$[^$]+\$|`[^`]+`", part.prompt)) and not part.options
 
 
 def _box(part: Part) -> Box:
     rows, columns = 1, 1
     if part.kind in ("vector", "matrix"):
         rows, columns = len(part.answer), len(part.answer[0]) if part.kind == "matrix" else 1
-    return Box(letter(part), part.prompt, f"[{short(part.points)}]", rows, columns, _BOX_WIDTHS.get(part.kind, 24))
+    prompt = f"{part.prompt}:" if part.kind == "shape" or part.prompt[0] == "`" else f"{part.prompt[:-1]} =$"
+    return Box(
+        letter(part),
+        prompt if is_symbol(part) else "",
+        f"[{short(part.points)}]",
+        rows,
+        columns,
+        _BOX_WIDTHS.get(part.kind, 24),
+    )
 
 
 def _answer_area(exercise: Exercise) -> list[Block]:
     blocks: list[Block] = []
-    for symbols, parts in groupby(exercise.parts, lambda part: is_symbol(part) and part.kind != "shape"):
+    for symbols, parts in groupby(exercise.parts, is_symbol):
         if symbols:
             blocks.append(Boxes([_box(part) for part in parts]))
         else:
             blocks += [Question(letter(part), part.prompt, part.options, _box(part)) for part in parts]
-    if exercise.solution and all(part.kind in _WORKED_KINDS for part in exercise.parts[:1]) and exercise.solution[0].kind != "code":
+    if (
+        exercise.solution
+        and all(part.kind in _WORKED_KINDS for part in exercise.parts[:1])
+        and exercise.solution[0].kind != "code"
+    ):
         blocks.append(Space(min(_ROOM_PER_MINUTE * exercise.minutes, _MOST_ROOM)))
     return blocks

@@ -65,7 +65,10 @@ def encode(quiz: StoredQuiz) -> bytes:
 def quiz_file(place: str | PathLike[str]) -> Path:
     """From a quiz folder, its teacher folder, or the file itself."""
     path = Path(place)
-    return next((file for file in (path / QUIZ_FILE, path / "quiz.json") if file.is_file()), path / QUIZ_FILE if path.is_dir() else path)
+    return next(
+        (file for file in (path / QUIZ_FILE, path / "quiz.json") if file.is_file()),
+        path / QUIZ_FILE if path.is_dir() else path,
+    )
 
 
 def load(place: str | PathLike[str]) -> StoredQuiz:

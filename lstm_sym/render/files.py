@@ -17,7 +17,9 @@ def page_files(documents: Mapping[str, Document], formats: Sequence[str]) -> Ite
         if "pdf" in formats:
             from lstm_sym.render.pdf import typeset
 
-            pdfs = {name: typesetters.submit(typeset, render(document, "typst")) for name, document in documents.items()}
+            pdfs = {
+                name: typesetters.submit(typeset, render(document, "typst")) for name, document in documents.items()
+            }
         for ending, folder in _TEMPLATE_FOLDERS.items():
             if ending in formats:
                 for name, document in documents.items():

@@ -7,7 +7,7 @@ from lstm_sym.document.blocks import Boxes, Chains, Givens, Maths, Table, Text
 from lstm_sym.render.notation import Atom, Row, parse, width
 from lstm_sym.render.prose import text_width
 
-PAGE_WIDTH = 45  # ems
+PAGE_WIDTH = 47  # ems
 
 _EQUALS: Row = [Atom("space", " "), Atom("sign", "="), Atom("space", " ")]
 
@@ -110,13 +110,19 @@ def given_grids(block: Givens, room: float = PAGE_WIDTH, measure: Callable[[Row]
 def option_columns(options: Sequence[Text]) -> int:
     """How many options fit side by side."""
     widest = max(map(text_width, options)) + 3
-    return next((count for count in (len(options), 3 if len(options) > 4 else 2) if count * widest <= PAGE_WIDTH - 8), 1)
+    return next(
+        (count for count in (len(options), 3 if len(options) > 4 else 2) if count * widest <= PAGE_WIDTH - 8), 1
+    )
 
 
 def box_columns(block: Boxes) -> int:
     """How many labelled boxes fit side by side."""
-    widest = max(text_width(box.prompt) + 7 + box.columns * box.width / 3.5 for box in block.boxes)
-    return max(1, min(3, int((PAGE_WIDTH + 3) / widest)))
+    widest = prompt_width(block) + 5 + max(box.columns * box.width / 3.5 for box in block.boxes)
+    return max(1, min(3, int((PAGE_WIDTH + 1) / widest)))
+
+
+def prompt_width(block: Boxes) -> float:
+    return round(max(text_width(box.prompt) for box in block.boxes), 1)
 
 
 def box_share(block: Boxes) -> float:

@@ -5,7 +5,19 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from lstm_sym.render.notation import Atom, Brackets, Fraction, Item, Matrix, Root, Row, Scripted, is_tall, label_letters, parse
+from lstm_sym.render.notation import (
+    Atom,
+    Brackets,
+    Fraction,
+    Item,
+    Matrix,
+    Root,
+    Row,
+    Scripted,
+    is_tall,
+    label_letters,
+    parse,
+)
 
 
 @dataclass(frozen=True)
@@ -80,9 +92,14 @@ class Spelling:
 
 
 _HAT, _TILDE = "\N{COMBINING CIRCUMFLEX ACCENT}", "\N{COMBINING TILDE}"
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau upsilon phi chi psi omega"
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho "
+    "varsigma sigma tau upsilon phi chi psi omega"
+)
 
-LATEX_SIGNS = {chr(ord("α") + index): "o" if name == "o" else f"\\{name}" for index, name in enumerate(_GREEK.split())} | {
+LATEX_SIGNS = {
+    chr(ord("α") + index): "o" if name == "o" else f"\\{name}" for index, name in enumerate(_GREEK.split())
+} | {
     "×": r"\times",
     "·": r"\cdot",
     "⊙": r"\odot",
@@ -113,7 +130,7 @@ LATEX = Spelling(
     signs=LATEX_SIGNS | {"tanh": r"\tanh", "ln": r"\ln"},
     sign=lambda sign: "" if sign in _LATEX_UNSAFE else sign,
     word=r"\mathrm{%s}",
-    text=lambda text: r"\text{%s}" % "".join(" " if each in _LATEX_UNSAFE else each for each in text),
+    text=lambda text: "\\text{" + "".join(" " if each in _LATEX_UNSAFE else each for each in text) + "}",
     # No braces: Markdown would take the underscore of }_{ as emphasis.
     accents={_HAT: r"\hat %s", _TILDE: r"\tilde %s"},
     brackets="(%s)",
@@ -160,7 +177,10 @@ MATHML = Spelling(
     letter="<mi>%s</mi>",
     number="<mn>%s</mn>",
     text=lambda text: f"<mtext>{html.escape(text)}</mtext>",
-    accents={_HAT: '<mover accent="true">%s<mo stretchy="false">ˆ</mo></mover>', _TILDE: '<mover accent="true">%s<mo stretchy="false">˜</mo></mover>'},
+    accents={
+        _HAT: '<mover accent="true">%s<mo stretchy="false">ˆ</mo></mover>',
+        _TILDE: '<mover accent="true">%s<mo stretchy="false">˜</mo></mover>',
+    },
     brackets='<mrow><mo stretchy="false">(</mo><mrow>%s</mrow><mo stretchy="false">)</mo></mrow>',
     tall_brackets="<mrow><mo>(</mo><mrow>%s</mrow><mo>)</mo></mrow>",
     matrix="<mrow><mo>[</mo><mtable>%s</mtable><mo>]</mo></mrow>",

@@ -57,14 +57,19 @@ def latex_text(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     # A dollar sign is wrapped because GitHub looks for maths after it has removed backslashes.
-    escaped = re.sub(r"[\\`*_<>|#~]|&(?=\w+;|#)|\](?=[(\[:])|\[(?=[\[^])|==|%%", lambda found: "\\" + "\\".join(found[0]), text)
+    escaped = re.sub(
+        r"[\\`*_<>|#~]|&(?=\w+;|#)|\](?=[(\[:])|\[(?=[\[^])|==|%%", lambda found: "\\" + "\\".join(found[0]), text
+    )
     return escaped.replace("$", r"<span>\$</span>").replace("\n", " ")
 
 
 TEXT = Prose(str, lambda source: maths.as_text(parse(source)), str, ("", ""))
 MARKDOWN = Prose(markdown_text, lambda source: f"${maths.LATEX(source)}$", "`{}`".format, ("**", "**"))
 LATEX = Prose(
-    latex_text, lambda source: f"${maths.LATEX(source)}$", lambda code: rf"\texttt{{{latex_text(code)}}}", (r"\textbf{", "}")
+    latex_text,
+    lambda source: f"${maths.LATEX(source)}$",
+    lambda code: rf"\texttt{{{latex_text(code)}}}",
+    (r"\textbf{", "}"),
 )
 # Text goes in as string literals, so nothing in it is ever Typst markup.
 TYPST = Prose(

@@ -57,4 +57,6 @@ def _columns(rows: list[list[str]], sides: str = "") -> list[str]:
 def _wrapped(line: str, indent: int) -> list[str]:
     """A matrix too long for one line gets a line for each row."""
     pieces = [line] if _length(line) <= COLUMNS + 1 else line.replace("], [", "],\n" + " " * indent + "[").split("\n")
-    return [part for piece in pieces for part in textwrap.wrap(piece, COLUMNS + 2, subsequent_indent=" " * (indent + 1))]
+    return [
+        part for piece in pieces for part in textwrap.wrap(piece, COLUMNS + 2, subsequent_indent=" " * (indent + 1))
+    ]
