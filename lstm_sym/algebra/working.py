@@ -3,7 +3,7 @@
 from decimal import localcontext
 
 from lstm_sym.algebra.arrays import Array
-from lstm_sym.algebra.nodes import Negated, Node, Num, Product, Sum, Transposed, Values, Var, num
+from lstm_sym.algebra.nodes import Negated, Node, Num, Product, Sum, Total, Transposed, Values, Var, num
 from lstm_sym.algebra.rounding import CONTEXT, EXACT, Rounding
 
 
@@ -39,6 +39,8 @@ def _is_number(node: Node, parent: Node) -> bool:
 
 
 def _reduced(node: Node, rounding: Rounding) -> Node:
+    if isinstance(node, Total) and isinstance(node.args[0], Num) and len(node.args[0].value.entries) == 1:
+        return num(node.evaluate({}, EXACT))  # prints just as it did, so it takes no stage
     if all(_is_number(arg, node) for arg in node.args):
         result, exact = node.evaluate({}, rounding), node.evaluate({}, EXACT)
         # What needed no rounding stays short: 0.7×2 is 1.4, not 1.4000.

@@ -4,7 +4,7 @@ from lstm_sym.document.blocks import Block, Document, Heading, PageBreak, Paragr
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.quiz.answers import answer_text, letter, range_text, short
-from lstm_sym.quiz.sheet_page import exercise_heading, is_symbol, reference_blocks, summary
+from lstm_sym.quiz.sheet_page import exercise_heading, reference_blocks, summary
 from lstm_sym.quiz.stored import Sheet, StoredQuiz
 
 MOST_WRONG_ANSWERS = 4
@@ -42,6 +42,8 @@ def worked_exercise(number: int, exercise: Exercise, say: Messages) -> list[Bloc
         if part.options or len(exercise.parts) == 1
     ]
     blocks: list[Block] = [Together([exercise_heading(number, exercise, say), *exercise.statement, *asked])]
+    if exercise.solution and exercise.solution[0].kind != "heading":
+        blocks.append(Heading(say("key.solution"), level=2))
     blocks += [*exercise.solution, _answers(exercise, say)]
     if exercise.why:
         blocks.append(Paragraph(say("key.why", why=exercise.why)))
@@ -54,7 +56,7 @@ def _answers(exercise: Exercise, say: Messages) -> Block:
     if len(parts) == 1 and not parts[0].accept:
         return Paragraph(say("key.answer", answer=answers[0]))
     header = list(say.entry("key.part-columns"))
-    columns = "lll" if all(map(is_symbol, parts)) else "lwl"
+    columns = "lll" if max(len(part.prompt) for part in parts) < 32 else "lwl"
     rows = [[f"({letter(part)})", part.prompt, f"**{answer}**"] for part, answer in zip(parts, answers, strict=True)]
     remarks = [range_text(part, say) or part.why for part in parts]
     if any(remarks):

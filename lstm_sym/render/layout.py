@@ -28,9 +28,16 @@ class Aligned(NamedTuple):
     overflows: bool  # some line may not fit, so the format should shrink it if it can
 
 
-def aligned(block: Chains, room: float = PAGE_WIDTH, measure: Callable[[Row], float] = width) -> list[Aligned]:
-    """The chains' lines, in runs. A chain that overflows is a run of its own."""
-    room -= max(measure(parse(chain[0])) for chain in block.chains) + 3 * bool(block.numbered_from)
+def left_width(block: Chains, measure: Callable[[Row], float] = width) -> float:
+    """The room before the = signs."""
+    return round(max(measure(parse(chain[0])) for chain in block.chains) + 0.3 + 2.5 * bool(block.numbered_from), 1)
+
+
+def aligned(
+    block: Chains, room: float = PAGE_WIDTH, measure: Callable[[Row], float] = width, together: bool = True
+) -> list[Aligned]:
+    """The chains' lines, in runs. A chain is a run of its own if it overflows, or without `together`."""
+    room -= left_width(block, measure)
     runs: list[Aligned] = []
     for index, (left, *stages) in enumerate(block.chains):
         rights = _packed([parse(stage) for stage in stages], room, measure)
@@ -40,7 +47,7 @@ def aligned(block: Chains, room: float = PAGE_WIDTH, measure: Callable[[Row], fl
             for place, right in enumerate(rights)
         ]
         overflows = max(map(measure, rights)) > room
-        if runs and not overflows and not runs[-1].overflows:
+        if together and runs and not overflows and not runs[-1].overflows:
             runs[-1].lines.extend(lines)
         else:
             runs.append(Aligned(lines, overflows))

@@ -1,0 +1,134 @@
+"""What makes a sheet a good exam."""
+
+from collections import Counter
+from decimal import Decimal
+
+import pytest
+import sympy
+from support import flat
+
+from lstm_sym import generate, solve
+from lstm_sym.exercises.topics import TOPICS, topic_named
+from lstm_sym.networks.cells import CELLS
+from lstm_sym.render.prose import TEXT
+
+SUITED = [
+    (topic, name)
+    for topic in TOPICS
+    for name, cell in CELLS.items()
+    if any(form.suits(cell) for form in topic_named(topic).forms)
+]
+
+
+def exercises(seeds, **options):
+    return [exercise for seed in seeds for exercise in generate(seed=seed, **options).sheets[0].exercises]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_default_sheet(seed):
+    sheet = generate(seed=seed).sheets[0]
+    forms = {(exercise.topic, exercise.form) for exercise in sheet.exercises}
+    five_questions = {("equations", "order"), ("concepts", "carried"), ("keras", "complete"), ("parameters", "keras")}
+    assert forms >= five_questions | {("formula", "factor"), ("history", "lineage")}
+    levels = [("easy", "medium", "hard").index(exercise.difficulty) for exercise in sheet.exercises]
+    assert levels == sorted(levels)
+    assert set(levels) == {0, 1, 2}
+    assert 60 <= sheet.minutes <= 100
+    assert sum(exercise.topic in ("parameters", "forward") for exercise in sheet.exercises) > 10
+
+
+@pytest.mark.parametrize(("topic", "cell"), SUITED)
+def test_parts_agree_with_solve(topic, cell):
+    drawn = exercises([1], topics=[topic], cells=[cell])
+    assert len({exercise.form for exercise in drawn}) >= 2 - (topic in ("formula", "equations"))
+    for exercise in drawn:
+        solution = solve(exercise.problem) if exercise.problem else None
+        for part in exercise.parts:
+            if part.quantity:
+                assert flat(solution.printed[part.quantity]) == list(map(str, flat(part.answer)))
+            if part.quantity and part.accept:
+                bounds = zip(
+                    flat(part.accept.low), flat(solution.values[part.quantity]), flat(part.accept.high), strict=True
+                )
+                assert all(
+                    Decimal(low) < true < Decimal(high) <= Decimal(low) + Decimal("0.0009")
+                    for low, true, high in bounds
+                )
+            assert all(wrong.answer != part.answer for wrong in part.mistakes)
+            assert len(set(part.options)) == len(part.options)
+
+
+def test_formulas_are_right():
+    m, n, k = sympy.symbols("m n k")
+    layer, dense = 4 * n * (m + n + 1), k * (n + 1)
+    expected = {
+        "layer": layer,
+        "one-set": n * (m + n + 1),
+        "input-weights": 4 * n * m,
+        "recurrent-weights": 4 * n * n,
+        "biases": 4 * n,
+        "network": layer + dense,
+        "no-bias": 4 * n * (m + n),
+        "each-step": layer + dense,
+        "pytorch": layer + 4 * n,
+        "bidirectional": 2 * layer,
+        "stacked": layer + layer.subs(m, n),
+        "pytorch-network": layer + 4 * n + dense,
+        "summed-network": 2 * layer + dense,
+        "bidirectional-network": 2 * layer + k * (2 * n + 1),
+        "stacked-network": layer + layer.subs(m, n) + dense,
+        "three-layers": layer + 2 * layer.subs(m, n),
+        "stacked-on-bidirectional": 2 * layer + layer.subs(m, 2 * n),
+    }
+    drawn = [each for each in exercises([1], topics=["formula"], cells=["lstm"]) if each.form == "write"]
+    answers = {each.subject.rpartition(":")[2]: sympy.expand(each.parts[0].answer) for each in drawn}
+    assert answers == {name: sympy.expand(formula) for name, formula in expected.items()}
+
+
+def test_an_order_keeps_exactly_the_dependencies():
+    (part,) = generate(seed=1, count=1).sheets[0].parts
+    names = dict(zip("ABCDEF", map(TEXT, part.options), strict=True))
+    pairs = {(names[first][:-3], names[second][:-3]) for first, second in part.before}
+    assert pairs == {(gate, state) for gate in "fiĈ" for state in "Ch"} | {("C", "h"), ("o", "h")}
+    assert [names[letter][:-3] for letter in part.answer] == ["f", "i", "Ĉ", "C", "o", "h"]
+
+
+def test_gates_are_not_saturated_and_weights_are_short():
+    for exercise in exercises(range(3), topics=["forward"], cells=["lstm"]):
+        gates = [value for name, value in solve(exercise.problem).values.items() if name[:2] in ("f(", "i(", "o(")]
+        assert all(0.04 < value < 0.96 for value in flat(gates))
+        weights = flat([list(layer["weights"].values()) for layer in exercise.problem["layers"]])
+        assert all(weight and round(weight, 1) == weight for weight in weights)
+
+
+@pytest.mark.parametrize("lang", ["en", "id"])
+def test_neither_position_nor_length_hints_at_the_answer(lang):
+    topics = ["concepts", "history", "equations", "keras", "formula"]
+    parts = [part for each in exercises(range(40), topics=topics, count=50, lang=lang) for part in each.parts]
+    choices = [part for part in parts if part.kind == "choice" and len(part.options) == 4]
+    positions = Counter(part.answer for part in choices)
+    assert all(0.2 < positions[letter] / len(choices) < 0.3 for letter in "ABCD")
+    for pick in (max, min):
+        score = 0
+        for part in choices:
+            lengths = [len(TEXT(option)) for option in part.options]
+            score += (lengths["ABCD".index(part.answer)] == pick(lengths)) / lengths.count(pick(lengths))
+        assert 0.15 < score / len(choices) < 0.33
+    truths = [part.answer for part in parts if part.kind == "boolean"]
+    assert 0.4 < sum(truths) / len(truths) < 0.6
+
+
+def test_printed_equations_are_not_asked_for():
+    drawn = exercises(range(4), cells=["gru"], count=60)
+    assert {"gru:order"} <= {each.subject for each in drawn}
+    assert not {"gru:equations", "added:gru"} & {each.subject for each in drawn}
+    page = generate(seed=1, cells=["gru"])._repr_markdown_()
+    assert page.index("h_{t} &=") < page.index("z_{t} &=")
+
+
+def test_the_tied_years_are_never_ordered():
+    orders = [
+        part.options for each in exercises(range(5), topics=["history"]) for part in each.parts if part.kind == "order"
+    ]
+    assert orders
+    assert not any({"LSTM", "bidirectional RNN"} <= set(options) for options in orders)
