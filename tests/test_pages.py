@@ -34,7 +34,7 @@ QUIZZES = {
 def pdflatex(program, source):
     command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", source.name]
     log = subprocess.run(command, cwd=source.parent, capture_output=True, text=True, errors="replace")
-    assert log.returncode == 0, log.stdout[-1500:]
+    assert log.returncode == 0, log.stdout[-400:]
     assert not re.findall(r"Overfull \\[hv]box \((?:[3-9]|\d\d+)\.\d+pt.*", log.stdout), source.name
 
 
@@ -73,7 +73,7 @@ def test_markdown_maths_survives_github():
     page = generate(seed=4, topics=TOPICS, cells=list(CELLS), count=90)._repr_markdown_()
     inline = re.findall(r"\$([^$\n]+)\$", re.sub(r"\$\$.*?\$\$", "", page, flags=re.DOTALL))
     assert len(inline) > 100
-    assert not [each for each in inline if re.search(r"\\[^a-zA-Z]|[^\w]_|[*|<>]|^ | $|operatorname", each)]
+    assert not [each for each in inline if re.search(r"\\[^a-zA-Z]|[^\w ]_| _\S|[*|<>]|^ | $|operatorname", each)]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_markdown_maths_survives_github():
     [
         ("W_xf·h_(t−1)", "Wxf·h(t−1)", r"W_{x f} \cdot h_{t - 1}", "W_(x f) dot.op h_(t - 1)"),
         ("tanh(Ĉ_(2))^2", "tanh(Ĉ(2))²", r"\tanh (\hat C_{2})^{2}", "tanh (hat(C)_(2))^(2)"),
-        ("frac(∂L, ∂b_f)", "∂L/∂bf", r"\frac{\partial L}{\partial b_{f}}", "frac(∂ L, ∂ b_(f))"),
+        ("frac(∂L, ∂b_f)", "∂L/∂bf", r"\frac{\partial L}{\partial b_{f}}", "display(frac(∂ L, ∂ b_(f)))"),
         ("[1, −2; 3, 4]", "[[1, −2], [3, 4]]", r"\begin{bmatrix} 1 & - 2 \\ 3 & 4 \end{bmatrix}", "mat(1, - 2; 3, 4)"),
     ],
 )

@@ -81,10 +81,13 @@ def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node
         names |= {_DELTA.key: delta, _NET_DELTA.key: net.under("grad")}
         if net.key in gains:
             yield Step(net.under("grad"), added(gains[net.key]), "backward", step.layer)
+        elif step.target.key not in gains:
+            # The loss never sees this value, as with an early h of a cell that does not feed h back.
+            for each in (delta, net.under("grad"))[: 1 + (rule.net_delta is not None)]:
+                yield Step(each, Product(num(0), step.target), "backward", step.layer)
+            continue
         else:
-            # A value that the loss never sees, such as the last step of a state that h does not read.
-            terms = gains[step.target.key] or [Product(num(0), step.target)]
-            yield Step(delta, added(terms), "backward", step.layer)
+            yield Step(delta, added(gains[step.target.key]), "backward", step.layer)
             if rule.net_delta is not None:
                 yield Step(net.under("grad"), rule.net_delta.substituted(names), "backward", step.layer)
         for read, gain in rule.gains:

@@ -11,6 +11,7 @@ import msgspec
 
 Text = str
 Maths = str
+Length = int | float  # millimetres; both types, so that a stored 5 does not come back as 5.0
 
 
 def plain(text: str) -> Text:
@@ -70,23 +71,23 @@ class Shape(msgspec.Struct, frozen=True, omit_defaults=True):
     """Centred at (x, y), in millimetres from the top left. A `label` has no outline."""
 
     kind: Literal["box", "circle", "label", "dot"]
-    x: float
-    y: float
+    x: Length
+    y: Length
     maths: Maths = ""
-    width: float = 0
-    height: float = 0
+    width: Length = 0
+    height: Length = 0
 
 
 class Wire(msgspec.Struct, frozen=True, omit_defaults=True):
-    points: list[tuple[float, float]]
+    points: list[tuple[Length, Length]]
     arrow: bool = True
 
 
 class Figure(_Block):
     name: str
     caption: Text
-    width: float
-    height: float
+    width: Length
+    height: Length
     shapes: list[Shape]
     wires: list[Wire]
 

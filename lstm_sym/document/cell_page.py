@@ -6,6 +6,9 @@ from lstm_sym.algebra.nodes import Product, added, var
 from lstm_sym.derivation.count import LayerCount, joint_formula
 from lstm_sym.derivation.general import GeneralCell
 from lstm_sym.document.blocks import Block, Bullets, Chains, Document, Heading, Maths, Paragraph, Table, Text, plain
+from lstm_sym.document.diagrams.cell import cell_figures
+from lstm_sym.document.diagrams.timeline import YEARS, timeline_figure
+from lstm_sym.document.diagrams.unfolded import MOST_TIMESTEPS, unfolded_figure
 from lstm_sym.document.maths import at_step, symbol, write
 from lstm_sym.document.messages import Messages
 from lstm_sym.document.worked_count import count_chain, joint_sizes, sizes_text
@@ -45,6 +48,8 @@ def cell_page(general: GeneralCell, say: Messages) -> Document:
         *variant_notes(declaration, cell, say, general.reset_after),
         Paragraph(say("notation.symbols") + " " + say("notation.products"), small=True),
         Paragraph(_meanings(cell, say)),
+        *cell_figures(declaration, say),
+        unfolded_figure(cell, MOST_TIMESTEPS, say),
     ]
     if declaration.source:
         blocks.append(Paragraph(say(f"cell.source.{declaration.source}"), small=True))
@@ -63,6 +68,13 @@ def cell_page(general: GeneralCell, say: Messages) -> Document:
         Paragraph(say("cell.gradients")),
         Chains(gradients),
     ]
+    if declaration.source in YEARS:
+        entry = {"name": say(f"history.name.{declaration.source}"), "added": say(f"history.added.{declaration.source}")}
+        blocks += [
+            Heading(say("topic.history")),
+            Paragraph(say("history.entry", year=YEARS[declaration.source], **entry)),
+        ]
+        blocks.append(timeline_figure(say))
     return say.document(plain(declaration.title), blocks)
 
 

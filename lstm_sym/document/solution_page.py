@@ -2,7 +2,6 @@
 
 from itertools import groupby
 
-from lstm_sym.algebra.nodes import Var
 from lstm_sym.algebra.rounding import MARGIN, unit
 from lstm_sym.derivation.count import shares_letters
 from lstm_sym.derivation.selection import inputs_of
@@ -11,7 +10,7 @@ from lstm_sym.document.blocks import Block, Chains, Document, Heading, Paragraph
 from lstm_sym.document.maths import array, symbol
 from lstm_sym.document.messages import Messages
 from lstm_sym.document.worked_count import folds_by_matrix, layer_table, worked_by_matrix, worked_count
-from lstm_sym.document.worked_trace import MOST_STEPS_IN_FULL, given_rows, givens, worked_steps
+from lstm_sym.document.worked_trace import MOST_STEPS_IN_FULL, MOST_UNITS_IN_FULL, given_rows, givens, worked_steps
 
 
 def solution_page(solved: Solved, say: Messages) -> Document:
@@ -20,9 +19,7 @@ def solution_page(solved: Solved, say: Messages) -> Document:
         network = solved.problem.network
         blocks += [
             Heading(say("solution.given")),
-            givens(
-                given_rows(_worth_listing(inputs_of(solved.plan.steps), network.timesteps or 1), network), solved.key
-            ),
+            *_given(solved, say),
             Heading(say("solution.working")),
             Paragraph(say("solution.rounding", decimals=solved.decimals), small=True),
         ]
@@ -47,10 +44,17 @@ def _count(solved: Solved, say: Messages) -> list[Block]:
     return blocks
 
 
-def _worth_listing(inputs: list[Var], timesteps: int) -> list[Var]:
-    """Of a long sequence, only the ends."""
-    is_long = timesteps > MOST_STEPS_IN_FULL
-    return [each for each in inputs if not (is_long and each.step is not None and 1 < each.step < timesteps)]
+def _given(solved: Solved, say: Messages) -> list[Block]:
+    """Without large arrays or the middle of a long sequence: the user's own file has those."""
+    network, inputs = solved.problem.network, inputs_of(solved.plan.steps)
+    middle = range(2, network.timesteps or 0) if (network.timesteps or 0) > MOST_STEPS_IN_FULL else ()
+    listed = [
+        each
+        for each in inputs
+        if each.step not in middle and max((1, *solved.key[each.key].shape)) <= MOST_UNITS_IN_FULL
+    ]
+    rest = [Paragraph(say("solution.rest-in-file"))] * (listed != inputs)
+    return [givens(given_rows(listed, network), solved.key), *rest]
 
 
 def _drift(solved: Solved, say: Messages) -> list[Block]:

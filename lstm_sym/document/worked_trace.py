@@ -12,9 +12,9 @@ from lstm_sym.document.maths import MOST_ENTRIES, abridged, array, number, symbo
 from lstm_sym.document.messages import Messages
 from lstm_sym.networks.network import Network
 
-# Beyond these, the middle timesteps go into tables and a matrix is not copied into each line.
+# Beyond these, the middle timesteps go into tables and a line keeps only its last stage.
 MOST_STEPS_IN_FULL = 4
-MOST_COLUMNS_PUT_IN = 4
+MOST_UNITS_IN_FULL = 4
 
 
 def step_chain(step: Step, values: Values, decimals: int) -> list[Maths]:
@@ -26,20 +26,20 @@ def step_chain(step: Step, values: Values, decimals: int) -> list[Maths]:
     if stages[-1] == num(values[step.target.key]):
         stages.pop()  # the same number, but perhaps without its trailing zeros
     written = [write(expression)]
-    for stage in stages:
-        if not _too_wide(stage):
+    for stage in stages[-1:] if any(map(_is_large, stages)) else stages:
+        if not _is_large(stage, axes=slice(1, 2)):
             written += [write(stage), *_softmax_opened(stage)]
     return [name, *(text for text, _ in groupby([*written, result]))]
 
 
-def _too_wide(stage: Node) -> bool:
-    shapes = [node.value.shape for node in stage.walk() if isinstance(node, Num)]
-    return any(len(shape) == 2 and shape[1] > MOST_COLUMNS_PUT_IN for shape in shapes)
+def _is_large(stage: Node, axes: slice = slice(2)) -> bool:
+    lengths = [length for node in stage.walk() if isinstance(node, Num) for length in node.value.shape[axes]]
+    return max(lengths, default=0) > MOST_UNITS_IN_FULL
 
 
 def _softmax_opened(stage: Node) -> list[Maths]:
     scores = stage.args[0] if isinstance(stage, Softmax) else None
-    if not isinstance(scores, Num) or not 1 < len(scores.value.entries) <= MOST_COLUMNS_PUT_IN:
+    if not isinstance(scores, Num) or not 1 < len(scores.value.entries) <= MOST_UNITS_IN_FULL:
         return []
     powers = [f"e^({number(score)})" for score in scores.value.entries]
     return [f"frac(1, {' + '.join(powers)})×[{'; '.join(powers)}]"]
@@ -129,7 +129,10 @@ def _tabulated(steps: Sequence[Step], values: Values, network: Network) -> list[
 
 
 def given_rows(inputs: Iterable[Var], network: Network) -> list[list[Var]]:
-    """Inputs and states first, then a row for each weight set, then values by timestep, then targets."""
+    """Inputs and states first, then a row for each weight set, then values by timestep, then targets.
+
+    A lone value joins its neighbours.
+    """
     owners = {
         (scope, weight.name): weight.owner if len(layer.cell.weights) > 3 else ""
         for layer, scopes in zip(network.layers, network.scopes, strict=True)
@@ -150,4 +153,11 @@ def given_rows(inputs: Iterable[Var], network: Network) -> list[list[Var]]:
         rows.setdefault(place, []).append(each)
     for place in [(0, None), (3, None)]:
         rows.get(place, []).sort(key=lambda each: (each.name not in ("x", "target"), each.name != "h", each.step or 0))
-    return [rows[place] for place in sorted(rows, key=lambda place: place[0])]
+    merged: list[list[Var]] = []
+    for place in sorted(rows, key=lambda place: place[0]):
+        row = rows[place]
+        if merged and len(merged[-1]) + len(row) <= 5 and (len(row) == 1 or len(merged[-1]) == 1):
+            merged[-1] += row
+        else:
+            merged.append(row)
+    return merged

@@ -56,7 +56,7 @@ class Asking:
         self.inputs = inputs_of(self.steps)
         self.given = [each.key for each in self.inputs if each.key in given]
         self.asked = with_shared_steps(self.steps, asked)
-        self.known = {each.key: solved.key[each.key] for each in self.inputs}
+        self.known = solved.problem.given | {each.key: solved.key[each.key] for each in self.inputs}
         self.calculation = Calculation(solved.problem, self.steps, draw.decimals)
         self.traces = self.calculation.honest(self.known)
         if self.given:
@@ -87,6 +87,9 @@ class Asking:
         if step.stage == "update":
             idle = self.known[var(step.target.name, None, step.target.scope).key]
         shows = not any(span.admits(idle))
+        least = 10 * unit(self.draw.decimals) if self.draw.decimals > 3 and step.stage != "forward" else 0
+        change = map(Decimal.__sub__, self.solved.key[step.target.key].entries, idle.entries)
+        self.draw.prefer(all(abs(entry) >= least for entry in change))
         self.draw.require(shows or (step.stage == "forward" and not self.draw.choosy))
         return span
 

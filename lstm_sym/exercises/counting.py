@@ -26,8 +26,15 @@ def count_part(
 ) -> Part:
     """Asks for `measure` of the counts. The same measure of each mistaken count is a known wrong answer."""
     answer = measure(counts)
-    wrong = dict.fromkeys(WrongAnswer(mistake, measure(each)) for mistake, each in mistaken_counts(counts))
-    mistakes = [each for each in wrong if each.answer not in (answer, 0)]
+    mistakes: list[WrongAnswer] = []
+    tried = set()
+    for mistake, each in mistaken_counts(counts):
+        wrong = measure(each)
+        # A second way to make a mistake counts only where it gives a number of its own.
+        is_echo = mistake in tried and wrong in [known.answer for known in mistakes]
+        if wrong not in (answer, 0) and not is_echo:
+            mistakes.append(WrongAnswer(mistake, wrong))
+        tried.add(mistake)
     return Part(
         kind="integer",
         prompt=prompt,

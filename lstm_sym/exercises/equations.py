@@ -10,8 +10,10 @@ from lstm_sym.derivation.mistakes import CELL_RULES
 from lstm_sym.derivation.selection import needed_steps
 from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text
 from lstm_sym.document.cell_page import equation_chains, equation_text
+from lstm_sym.document.diagrams.cell import cell_figures
 from lstm_sym.document.maths import at_step, symbol, write
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, equations_fact, order_fact
+from lstm_sym.exercises.labelling import LABELLING
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.exercises.parts import choice, ordering
 from lstm_sym.networks.cell import Cell, Declaration, build_cell
@@ -56,7 +58,7 @@ def order_timestep(draw: Draw) -> Exercise:
     steps = _steps(draw, 1)
     names = [f"${at_step(step.target.name)}$" for step in steps]
     exercise = _order_exercise(draw, steps, steps, names, draw.say("equations.ask-order", title=draw.title))
-    exercise.solution.insert(0, equation_chains(draw.general.equations))
+    exercise.solution[:0] = [equation_chains(draw.general.equations), *cell_figures(draw.cell, draw.say)]
     return exercise
 
 
@@ -209,6 +211,7 @@ TOPIC = Topic(
         Form("order", order_timestep, suits=_has_order, subjects=lambda cell, level: [order_fact(cell)]),
         Form("missing", missing_equation, subjects=_recalled),
         Form("symbol", name_symbol, subjects=_symbols),
+        *LABELLING,
         Form("miscopied", miscopied_equation, [MEDIUM, HARD], _has_order, _recalled),
         Form(
             "across",

@@ -6,6 +6,7 @@ from decimal import Decimal
 from lstm_sym.derivation.forward import Step
 from lstm_sym.derivation.solution import Solved
 from lstm_sym.document.blocks import Paragraph
+from lstm_sym.document.diagrams.unfolded import MOST_TIMESTEPS, unfolded_figure
 from lstm_sym.exercises.calculating import Asking, solved_for
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, novelty_fact
 from lstm_sym.exercises.model import LETTERS, Exercise, Follows, Part
@@ -75,7 +76,10 @@ def predict(draw: Draw) -> Exercise:
     problem["layers"].append(weighted_dense(draw, sizes.n, outputs, "linear"))
     solved = solved_for(draw, problem)
     asking = Asking(draw, solved, handed_on(solved))
-    return asking.exercise(problem, _intro(draw, "linear", sizes, k=outputs), draw.say("forward.why-output"))
+    exercise = asking.exercise(problem, _intro(draw, "linear", sizes, k=outputs), draw.say("forward.why-output"))
+    if 1 < sizes.T <= MOST_TIMESTEPS:
+        exercise.solution.insert(0, unfolded_figure(draw.general, sizes.T, draw.say))
+    return exercise
 
 
 def classify(draw: Draw) -> Exercise:

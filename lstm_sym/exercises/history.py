@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text
-from lstm_sym.document.timeline import YEARS
+from lstm_sym.document.diagrams.timeline import YEARS, timeline_figure
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, novelty_fact
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.exercises.parts import choice, ordering, statement
@@ -44,7 +44,7 @@ def _exercise(draw: Draw, architectures: Sequence[str], parts: list[Part], state
         minutes=max(1, len(parts) - 1),
         statement=list(statement),
         parts=parts,
-        solution=_story(draw, architectures),
+        solution=[*[timeline_figure(draw.say)] * (len(architectures) > 1), *_story(draw, architectures)],
         why=why,
     )
 

@@ -45,7 +45,7 @@ def trace_sizes(draw: Draw, timesteps: Sequence[int], units: Sequence[int] = (1,
 
 def tenths(draw: Draw, count: int, largest: int = 9) -> list[float]:
     """Never 0, and negative one time in four once past the easy level."""
-    signs = (1,) if draw.level == EASY else (1, 1, 1, -1)
+    signs = (1,) if draw.level == EASY and draw.choosy else (1, 1, 1, -1)
     return [draw.rng.pick(signs) * draw.rng.between(1, largest) / 10 for _ in range(count)]
 
 

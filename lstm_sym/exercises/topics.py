@@ -6,7 +6,18 @@ from importlib import import_module
 from lstm_sym.errors import unknown
 from lstm_sym.exercises.forms import Topic
 
-TOPICS = ("parameters", "formula", "shapes", "equations", "forward", "keras", "concepts", "history")
+TOPICS = (
+    "parameters",
+    "formula",
+    "shapes",
+    "equations",
+    "forward",
+    "keras",
+    "concepts",
+    "history",
+    "backprop",
+    "find-the-error",
+)
 
 
 @cache

@@ -56,7 +56,7 @@ def _answers(exercise: Exercise, say: Messages) -> Block:
     if len(parts) == 1 and not parts[0].accept:
         return Paragraph(say("key.answer", answer=answers[0]))
     header = list(say.entry("key.part-columns"))
-    columns = "lll" if max(len(part.prompt) for part in parts) < 32 else "lwl"
+    columns = "lll"
     rows = [[f"({letter(part)})", part.prompt, f"**{answer}**"] for part, answer in zip(parts, answers, strict=True)]
     remarks = [range_text(part, say) or part.why for part in parts]
     if any(remarks):
@@ -74,5 +74,4 @@ def _usual_wrong_answers(exercise: Exercise, say: Messages) -> list[Block]:
             row = [f"({letter(part)})", answer_text(part.kind, wrong.answer, say), say(f"mistake.{wrong.mistake}")]
             rows.setdefault(wrong.mistake, row)
     chosen = list(rows.values())[:MOST_WRONG_ANSWERS]
-    columns = "llw" if max((len(row[1]) for row in chosen), default=0) < 45 else "lww"
-    return [Table(columns, say.entry("key.wrong-columns"), chosen)] if chosen else []
+    return [Table("llw", say.entry("key.wrong-columns"), chosen)] if chosen else []

@@ -1,13 +1,14 @@
 """Documents as files, in each format that a page can take."""
 
+import hashlib
+import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from lstm_sym.document.blocks import Document
-from lstm_sym.render.templating import render
+from lstm_sym.document.blocks import Document, Figure
+from lstm_sym.render.templating import render, svg
 
 PAGE_FORMATS = ("md", "tex", "pdf")
-_TEMPLATE_FOLDERS = {"md": "markdown", "tex": "latex"}
 
 
 def page_files(documents: Mapping[str, Document], formats: Sequence[str]) -> Iterator[tuple[str, bytes]]:
@@ -20,9 +21,24 @@ def page_files(documents: Mapping[str, Document], formats: Sequence[str]) -> Ite
             pdfs = {
                 name: typesetters.submit(typeset, render(document, "typst")) for name, document in documents.items()
             }
-        for ending, folder in _TEMPLATE_FOLDERS.items():
-            if ending in formats:
-                for name, document in documents.items():
-                    yield f"{name}.{ending}", render(document, folder).encode()
+        for name, document in documents.items():
+            if "tex" in formats:
+                yield f"{name}.tex", render(document, "latex").encode()
+            if "md" in formats:
+                yield from _markdown_files(name, document).items()
         for name, pdf in pdfs.items():
             yield f"{name}.pdf", pdf.result()
+
+
+def _markdown_files(name: str, document: Document) -> dict[str, bytes]:
+    """GitHub shows no embedded image, so each figure is a file, named by its contents."""
+    files = {}
+
+    def image(figure: Figure) -> str:
+        content = svg(figure)
+        link = f"figures/{figure.name}-{hashlib.sha256(content).hexdigest()[:8]}.svg"
+        files[posixpath.join(posixpath.dirname(name), link)] = content
+        return link
+
+    text = render(document, "markdown", image=image)
+    return {f"{name}.md": text.encode()} | files

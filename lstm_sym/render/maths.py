@@ -3,7 +3,7 @@
 import html
 import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lstm_sym.render.notation import (
     Atom,
@@ -44,7 +44,7 @@ class Spelling:
     letter: str = "%s"
     sign: Callable[[str], str] = str
     cell: str = "%s"
-    _atoms: dict[Atom, str] = field(default_factory=dict)
+    _atoms: dict[Atom, str] = field(default_factory=dict, init=False)
 
     def __call__(self, maths: str) -> str:
         return self.row(parse(maths))
@@ -163,7 +163,7 @@ TYPST = Spelling(
     matrix_row="%s",
     between_cells=", ",
     between_rows="; ",
-    fraction="frac(%s, %s)",
+    fraction="display(frac(%s, %s))",
     root="sqrt(%s)",
     below="%s_(%s)",
     above="%s^(%s)",
@@ -194,6 +194,20 @@ MATHML = Spelling(
     above="<msup>%s<mrow>%s</mrow></msup>",
     both="<msubsup>%s<mrow>%s</mrow><mrow>%s</mrow></msubsup>",
     between="",
+)
+
+# Labels in figures: letters with subscripts, on one line.
+SVG = replace(
+    MATHML,
+    signs={",": ", "},
+    sign=html.escape,
+    word="%s",
+    letter='<tspan font-style="italic">%s</tspan>',
+    number="%s",
+    text=html.escape,
+    accents={_HAT: f"%s{_HAT}", _TILDE: f"%s{_TILDE}"},
+    brackets="(%s)",
+    below='%s<tspan dy="0.9" font-size="2.6">%s</tspan><tspan dy="-0.9">\N{ZERO WIDTH SPACE}</tspan>',
 )
 
 _RAISED = {"": "", "2": "²", "3": "³", "⊤": "ᵀ", "′": "′"}

@@ -39,7 +39,7 @@ class Prose:
 
 def text_width(text: str) -> float:
     """An estimate in ems."""
-    return sum(width(parse(contents)) if kind == "maths" else 0.5 * len(contents) for kind, contents in spans(text))
+    return sum(width(parse(contents)) if kind == "maths" else 0.53 * len(contents) for kind, contents in spans(text))
 
 
 _LATEX_TEXT = str.maketrans(
@@ -63,11 +63,16 @@ def markdown_text(text: str) -> str:
     return escaped.replace("$", r"<span>\$</span>").replace("\n", " ")
 
 
+def _markdown_maths(source: str) -> str:
+    # An underscore after a bracket would open emphasis, unless it has space on both sides.
+    return "$" + maths.LATEX(source).replace("}_", "} _ ").replace(")_", ") _ ") + "$"
+
+
 TEXT = Prose(str, lambda source: maths.as_text(parse(source)), str, ("", ""))
-MARKDOWN = Prose(markdown_text, lambda source: f"${maths.LATEX(source)}$", "`{}`".format, ("**", "**"))
+MARKDOWN = Prose(markdown_text, _markdown_maths, "`{}`".format, ("**", "**"))
 LATEX = Prose(
     latex_text,
-    lambda source: f"${maths.LATEX(source)}$",
+    lambda source: "$" + "\\displaystyle " * ("frac(" in source) + f"{maths.LATEX(source)}$",
     lambda code: rf"\texttt{{{latex_text(code)}}}",
     (r"\textbf{", "}"),
 )

@@ -1,5 +1,6 @@
 """Documents through the Jinja templates. A format is a folder of templates and a row in FORMATS."""
 
+import base64
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,8 +10,8 @@ from typing import Any
 
 import jinja2
 
-from lstm_sym.document.blocks import Document
-from lstm_sym.render import layout, maths, prose, terminal
+from lstm_sym.document.blocks import Document, Figure
+from lstm_sym.render import drawing, layout, maths, prose, tables, terminal
 from lstm_sym.render.notation import Row, parse
 
 _PACKAGE = Path(__file__).parent.parent
@@ -32,6 +33,7 @@ FORMATS = {
     "text": Format(prose.TEXT, maths.as_text),
     "markdown": Format(prose.MARKDOWN, maths.LATEX.row),
     "latex": Format(prose.LATEX, maths.LATEX.row),
+    "svg": Format(prose.HTML, maths.SVG.row),
     "typst": Format(prose.TYPST, maths.TYPST.row),
 }
 
@@ -66,7 +68,13 @@ def _environment(name: str) -> jinja2.Environment:
         "string": lambda text: Spelt(maths.typst_string(text)),
         "wrapped": lambda text, columns, indent="": Spelt(textwrap.fill(text, columns, subsequent_indent=indent)),
     }
-    environment.globals |= {"layout": layout, "terminal": terminal, "letters": "ABCDEFGHIJKLMNOPQRSTUVWXYZ"}
+    environment.globals |= {
+        "layout": layout,
+        "drawing": drawing,
+        "tables": tables,
+        "terminal": terminal,
+        "letters": "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+    }
     return environment
 
 
@@ -77,6 +85,14 @@ def render(document: Document, name: str, **context: Any) -> str:
     def shown(block: Any) -> Spelt:
         return Spelt(getattr(macros, block.kind)(block))
 
-    context |= {"document": document, "shown": shown}
+    context = {"document": document, "shown": shown, "image": embedded_svg} | context
     macros = environment.get_template("blocks.j2").make_module(context)
     return environment.get_template("page.j2").render(context).rstrip() + "\n"
+
+
+def svg(figure: Figure) -> bytes:
+    return render(Document("", "", [figure], ("", "")), "svg").encode()
+
+
+def embedded_svg(figure: Figure) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(svg(figure)).decode()

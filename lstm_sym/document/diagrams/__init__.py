@@ -1,0 +1,1 @@
+"""Figures as boxes, wires and labels. Each format draws the same scene."""

@@ -1,0 +1,84 @@
+"""The diagram of a cell."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+from lstm_sym.document.blocks import Figure, Maths, Shape, Wire, plain
+from lstm_sym.document.diagrams.placements import PLACEMENTS, Placement, Point
+from lstm_sym.document.diagrams.wiring import Wiring, wiring_of
+from lstm_sym.document.maths import at_step
+from lstm_sym.document.messages import Messages
+from lstm_sym.networks.cell import Declaration, build_cell
+
+_PORT_GAP = 3.2
+
+
+def cell_figures(declaration: Declaration, say: Messages, labels: Mapping[str, Maths] | None = None) -> list[Figure]:
+    """One figure, or none for a cell with no placement. `labels` replaces the names over the boxes."""
+    if declaration not in PLACEMENTS:
+        return []
+    placement, wiring = PLACEMENTS[declaration], wiring_of(build_cell(declaration))
+    shapes = {name: _shape(wiring, name, placement.at[name]) for name in wiring.nodes}
+    routes = {edge: _route(edge, wiring, shapes, placement) for edge in wiring.edges}
+    names = {name: at_step(name) for name in named_boxes(declaration)} if labels is None else labels
+    extras = [Shape("label", shapes[name].x + 5.3, shapes[name].y - 7, maths) for name, maths in names.items()]
+    extras += [Shape("dot", *point) for point in _branches(routes)]
+    wires = [Wire(_trimmed(points, shapes[source], shapes[target])) for (source, target), points in routes.items()]
+    title = plain(declaration.title) + " (`reset_after=False`)" * declaration.depends_on("reset_after")
+    title += " ($m ≠ n$)" * declaration.depends_on("m == n")
+    width, height = (max(point[axis] for point in placement.at.values()) for axis in (0, 1))
+    return [Figure("cell", say("figure.cell", title=title), width + 5, height + 4, [*shapes.values(), *extras], wires)]
+
+
+def named_boxes(declaration: Declaration) -> list[str]:
+    """The values that come out of a box with weights and stay inside the cell."""
+    cell = build_cell(declaration)
+    boxes = [name for name, (kind, _) in wiring_of(cell).nodes.items() if kind == "box"]
+    return [name for name in boxes if name in cell.names and name != cell.output]
+
+
+def _shape(wiring: Wiring, name: str, at: Point) -> Shape:
+    kind, maths = wiring.nodes[name]
+    width = {"box": 12, "label": 10 if name.endswith(" in") else 7}.get(kind, 11 if maths.isalpha() else 6)
+    return Shape(kind, *at, maths, width, 7 if kind == "box" else 6)
+
+
+def _route(edge: tuple[str, str], wiring: Wiring, shapes: Mapping[str, Shape], placement: Placement) -> list[Point]:
+    """From centre to centre. A wire leaves a box upwards, and anything else sideways."""
+    source, target = (shapes[name] for name in edge)
+    points = [(source.x, source.y), *placement.via.get(edge, [])]
+    x, y = points[-1]
+    end = target.x
+    if target.kind == "box" and y > target.y:
+        feeds = [each for each in wiring.edges if each[1] == edge[1]]
+        feeds.sort(key=lambda each: placement.via.get(each, [placement.at[each[0]]])[-1][1])
+        end += _PORT_GAP * (feeds.index(edge) - (len(feeds) - 1) / 2)
+    corner = (x, target.y) if source.kind == "box" else (end, y)
+    return list(dict.fromkeys([*points, corner, (end, target.y)]))
+
+
+def _trimmed(points: list[Point], source: Shape, target: Shape) -> list[Point]:
+    def at_edge(centre: Point, towards: Point, shape: Shape) -> Point:
+        dx, dy = ((b > a) - (b < a) for a, b in zip(centre, towards, strict=True))
+        return round(centre[0] + dx * shape.width / 2, 1), round(centre[1] + dy * shape.height / 2, 1)
+
+    return [at_edge(points[0], points[1], source), *points[1:-1], at_edge(points[-1], points[-2], target)]
+
+
+def _branches(routes: Mapping[tuple[str, str], list[Point]]) -> list[Point]:
+    """Where a wire turns off another that carries the same value. Wires that only cross get no dot."""
+    return list(
+        dict.fromkeys(
+            corner
+            for (source, _), points in routes.items()
+            for corner in points[1:-1]
+            for (other_source, _), other in routes.items()
+            for ends in pairwise(other)
+            if other_source == source and _is_inside(corner, *ends)
+        )
+    )
+
+
+def _is_inside(point: Point, start: Point, end: Point) -> bool:
+    between = all(min(a, b) <= value <= max(a, b) for value, a, b in zip(point, start, end, strict=True))
+    return between and point not in (start, end)

@@ -1,0 +1,63 @@
+"""A cell's equations as a graph of boxes. An equation's top box has its name; those inside are name.1, name.2, …"""
+
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Literal
+
+from lstm_sym.algebra.nodes import Function, Hadamard, MatMul, Negated, Node, Sum, Var
+from lstm_sym.document.blocks import Maths
+from lstm_sym.document.maths import at_step, symbol
+from lstm_sym.networks.cell import Cell
+from lstm_sym.networks.sizing import is_weight
+
+
+@dataclass
+class Wiring:
+    """A `box` has weights, a `circle` has none, and a `label` is where a value enters or leaves."""
+
+    nodes: dict[str, tuple[Literal["box", "circle", "label"], Maths]] = field(default_factory=dict)
+    edges: list[tuple[str, str]] = field(default_factory=list)
+
+
+def wiring_of(cell: Cell) -> Wiring:
+    wiring = Wiring()
+    for equation in cell.equations:
+        _Equation(wiring, equation.target.name).add(equation.expression)
+    for name in dict.fromkeys([*cell.states, cell.output]):
+        wiring.nodes[f"{name} out"] = ("label", at_step(name))
+        wiring.edges.append((name, f"{name} out"))
+    return wiring
+
+
+class _Equation:
+    def __init__(self, wiring: Wiring, name: str) -> None:
+        self.wiring = wiring
+        self.names = (f"{name}.{number}" if number else name for number in count())
+
+    def add(self, node: Node) -> str:
+        nodes = self.wiring.nodes
+        if isinstance(node, Var):
+            if node.step == 0 and node.name != "x":
+                return node.name
+            nodes[f"{node.name} in"] = ("label", at_step(node.name, node.step or 0))
+            return f"{node.name} in"
+        name = next(self.names)
+        operands = list(node.args)
+        if isinstance(node, Function):
+            operands = _weighted_sum(node.args[0])
+            nodes[name] = ("circle" if operands == [node.args[0]] else "box", node.spelling)
+        elif isinstance(node, MatMul):
+            nodes[name], operands = ("box", symbol(node.variables()[0])), operands[1:]
+        elif isinstance(node.args[-1], Negated):
+            nodes[name], operands = ("circle", "1−"), list(node.args[-1].args)
+        else:
+            nodes[name] = ("circle", "+" if isinstance(node, Sum) else "×")
+        self.wiring.edges += [(self.add(operand), name) for operand in operands]
+        return name
+
+
+def _weighted_sum(node: Node) -> list[Node]:
+    """What feeds an activation, once its weights and biases are taken into its box."""
+    if isinstance(node, Sum | MatMul) or (isinstance(node, Hadamard) and any(map(is_weight, node.args))):
+        return [inner for arg in node.args if not is_weight(arg) for inner in _weighted_sum(arg)]
+    return [node]

@@ -1,0 +1,90 @@
+"""How much of a gradient survives along a gated state, against a Simple RNN's."""
+
+from decimal import Decimal
+from functools import cache
+
+from lstm_sym.algebra.arrays import Array, scalar
+from lstm_sym.algebra.derivatives import activation_slope, contributions, times
+from lstm_sym.algebra.nodes import Hadamard, Node, Var, var
+from lstm_sym.algebra.rounding import Way, accepted_span, rounding
+from lstm_sym.derivation.forward import Step
+from lstm_sym.derivation.trace import trace
+from lstm_sym.document.blocks import Chains, Paragraph, plain
+from lstm_sym.document.maths import at_step, symbol
+from lstm_sym.document.worked_trace import givens, step_chain
+from lstm_sym.exercises.calculating import decimal_part
+from lstm_sym.exercises.forms import HARD, MEDIUM, Draw, Form
+from lstm_sym.exercises.model import Exercise, Follows
+from lstm_sym.networks.cell import Declaration, build_cell
+from lstm_sym.networks.cells import LSTM, RNN
+
+
+@cache
+def _carry(declaration: Declaration) -> tuple[str, Node] | None:
+    """A state that reaches its next value through one gate alone, and that factor."""
+    cell, delta = build_cell(declaration), var("δ")
+    for equation in cell.equations:
+        earlier = var(equation.target.name, -1)
+        if earlier in equation.expression.variables() and earlier.name in cell.states:
+            for read, gain in contributions(equation.expression, delta):
+                if read == earlier and isinstance(gain, Hadamard) and len(gain.args) == 2 and gain.args[0] == delta:
+                    gates = gain.args[1].variables()
+                    if len(gates) == 1 and gates[0].name in cell.gates and gates[0].step == 0:
+                        return earlier.name, gain.args[1]
+    return None
+
+
+def _gated(cell: Declaration) -> Declaration:
+    return cell if _carry(cell) else LSTM
+
+
+def _at(expression: Node, step: int) -> Node:
+    return expression.substituted({read.key: var(read.name, step) for read in expression.variables() if read.step == 0})
+
+
+def gradient_path(draw: Draw) -> Exercise:
+    say, gated = draw.say, _gated(draw.cell)
+    carry = _carry(gated)
+    assert carry is not None
+    state, factor = carry
+    (gate,) = factor.variables()
+    last = draw.plan.pick([3] if draw.level == MEDIUM or draw.decimals < 4 else [4, 5])
+    later = range(2, last + 1)
+    (equation,) = build_cell(RNN).equations
+    plain_factor = times(var("Whh"), activation_slope(equation.expression, equation.target))
+    # The Simple RNN's state gets a letter of its own, since the gated state may be h too.
+    plain_factor = plain_factor.substituted({equation.target.key: var("s", 0)})
+    steps = [Step(var("a", step), _at(plain_factor, step)) for step in later]
+    steps.append(Step(var("A"), Hadamard(*(step.target for step in steps))))
+    steps.append(Step(var("B"), Hadamard(*(_at(factor, step) for step in later))))
+    rows: list[list[Var]] = [
+        [var("Whh"), *(var("s", step) for step in later)],
+        [var(gate.name, step) for step in later],
+    ]
+    tenths = zip(rows[0], draw.rng.shuffled(range(2, 9)), strict=False)
+    known: dict[str, Array] = {each.key: scalar(Decimal(tenth) / 10) for each, tenth in tenths}
+    known["Whh"] = scalar(Decimal(draw.rng.between(5, 9)) / 10)
+    for each in rows[1]:
+        kept = Decimal(draw.rng.between(85, 99)) / 100
+        known[each.key] = scalar(kept if isinstance(factor, Var) else 1 - kept)
+    traces = [trace(steps, known, rounding(way, draw.decimals)) for way in Way]
+    key, parts = traces[Way.PRODUCTS], []
+    for step in steps:
+        span = accepted_span([values[step.target.key] for values in traces], draw.decimals)
+        draw.require(span.low.entries[0] > 0)
+        follows = Follows("product", dict.fromkeys(range(len(later)), 1)) if step.target.name == "A" else None
+        parts.append(decimal_part(f"${symbol(step.target)}$", key[step.target.key], span, follows=follows))
+    ends = {"end": symbol(var(state, last)), "start": symbol(var(state, 1)), "state": at_step(state)}
+    return Exercise(
+        minutes=last,
+        statement=[
+            Paragraph(f"{say('backprop.path', title=plain(gated.title), T=last, **ends)} {say('given')}"),
+            givens(rows, known),
+        ],
+        parts=parts,
+        solution=[Chains([step_chain(step, key, draw.decimals) for step in steps])],
+        why=say("backprop.why-path"),
+    )
+
+
+GRADIENT_PATH = Form("gradient-path", gradient_path, [MEDIUM, HARD], cells=lambda cell: [_gated(cell)])

@@ -1,0 +1,40 @@
+"""Making a table fit the page."""
+
+from msgspec.structs import replace
+
+from lstm_sym.document.blocks import Table
+from lstm_sym.render.prose import text_width
+
+# In ems of a table's smaller type.
+_PAGE_WIDTH, _PADDING, _LEAST_WRAPPED = 53, 1.4, 13
+
+
+def _widths(table: Table) -> list[float]:
+    columns = zip(table.columns, zip(table.header, *table.rows, strict=True), strict=True)
+    return [_LEAST_WRAPPED if kind == "w" else max(map(text_width, cells)) + _PADDING for kind, cells in columns]
+
+
+def fitted(table: Table) -> list[Table]:
+    """Wide text wraps. Columns of numbers cannot, so those that do not fit go on in a second table."""
+    widths = _widths(table)
+    if sum(widths) <= _PAGE_WIDTH or len(widths) < 3:
+        return [table]
+    widest = max(range(len(widths)), key=lambda place: widths[place] * (table.columns[place] == "l"))
+    if table.columns[widest] == "l" and widths[widest] > _LEAST_WRAPPED:
+        return fitted(replace(table, columns=f"{table.columns[:widest]}w{table.columns[widest + 1 :]}"))
+    if set(table.columns) != {"r"}:
+        return [table]
+    middle = (len(widths) + 1) // 2
+    halves = (range(1, middle), range(middle, len(widths)))
+    return [piece for half in halves for piece in fitted(_only(table, [0, *half]))]
+
+
+def _only(table: Table, places: list[int]) -> Table:
+    header, *rows = ([row[place] for place in places] for row in (table.header, *table.rows))
+    return Table("r" * len(places), header, rows)
+
+
+def wrapping_share(table: Table) -> float:
+    """The share of the line that is left for each column that wraps."""
+    taken = sum(_PADDING if kind == "w" else width for kind, width in zip(table.columns, _widths(table), strict=True))
+    return round(max(0.1, (1 - taken / _PAGE_WIDTH) / table.columns.count("w")), 2)
