@@ -1,0 +1,412 @@
+"""Redoes a page's arithmetic from its Markdown, as a student with a calculator would.
+
+Nothing here comes from lstm_sym, so that a fault in its evaluator or its printer cannot hide itself.
+"""
+
+import re
+from decimal import ROUND_HALF_UP, Decimal, localcontext
+from itertools import pairwise
+from math import prod
+from typing import NamedTuple
+
+
+class Misprint(Exception):
+    """A line that is untrue, or that cannot be read."""
+
+
+def require(condition, complaint):
+    if not condition:
+        raise Misprint(complaint)
+
+
+class Node(NamedTuple):
+    op: str
+    args: tuple  # nodes, but a "number" holds rows of Decimals (a scalar is 1×1) and a "name" its text
+
+
+def number(value):
+    return Node("number", ((Decimal(value),),))
+
+
+def entries(rows):
+    return [entry for row in rows for entry in row]
+
+
+def is_scalar(node):
+    return node.op == "number" and len(entries(node.args)) == 1
+
+
+def leaves(node):
+    return [node] if node.op in ("number", "name") else [leaf for arg in node.args for leaf in leaves(arg)]
+
+
+def names(node):
+    return {leaf.args[0] for leaf in leaves(node) if leaf.op == "name"}
+
+
+# Reading
+
+BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+FUNCTION = r"\\sigma|\\tanh|\\ln|\\mathrm\{(?:softmax|relu)\}(?:\^\{\\prime\})?"
+NAME = rf"(?:\\delta)?(?:\\hat|\\tilde)?(?:\\mathrm\{{\w+\}}|\\eta|[A-Za-z])(?:_{BRACED})?"
+MARKS = r"(?:\(\d+\))?(?:\\rightarrow|\\leftarrow)?(?:\\prime)?"  # layer, direction, updated
+TOKEN = re.compile(
+    rf"(?P<number>\d+(?:\.\d+)?)|(?P<function>{FUNCTION})|e\^"
+    rf"|(?P<gradient>\\frac\{{\\partialL\}}{BRACED})"
+    rf"|(?P<name>(?P<base>{NAME})(?:\^\{{(?P<marks>{MARKS})(?P<power>\\top|2)?\}})?)"
+    r"|(?P<slice>_\{(?P<first>\d+):(?P<last>\d+)\})"
+    r"|\\(?:times|odot|cdots?|frac|sqrt|sum|\\|begin\{bmatrix\}|end\{bmatrix\})|\^\{(?:2|\\top)\}|."
+)
+
+
+class Reader:
+    """Recursive descent over one stage of a chain."""
+
+    def __init__(self, latex):
+        self.tokens = list(TOKEN.finditer(re.sub(r"\s|\\left(?=\()|\\right(?=\))", "", latex)))[::-1]
+
+    def take(self, *texts):
+        return self.tokens.pop()[0] if self.tokens and self.tokens[-1][0] in texts else None
+
+    def next_is(self, kind):
+        return bool(self.tokens) and self.tokens[-1].lastgroup == kind
+
+    def between(self, opening, closing):
+        require(self.take(opening), f"expected {opening}")
+        inner = self.sum()
+        require(self.take(closing), f"expected {closing}")
+        return inner
+
+    def sum(self):
+        negative = self.take("-")
+        terms = [self.product()]
+        if negative:
+            require(terms[0] != number(0), "a negative zero")
+            terms = [negated(terms[0])]
+        while sign := self.take("+", "-"):
+            terms.append(self.product() if sign == "+" else negated(self.product()))
+        return Node("+", tuple(terms)) if len(terms) > 1 else terms[0]
+
+    def product(self):
+        factors, signs = [self.factor()], []
+        if is_scalar(factors[0]) and self.next_is("name"):  # 5n², in a polynomial
+            return Node("×", (factors[0], self.factor()))
+        while sign := self.take(r"\times", r"\odot", r"\cdot"):
+            signs.append(sign)
+            factors.append(self.factor())
+        if r"\cdot" in signs:
+            require(len(signs) == 1, "a matrix product among other products needs brackets")
+            return Node("·", tuple(factors))
+        return as_softmax(factors) or (Node("×", tuple(factors)) if signs else factors[0])
+
+    def factor(self):
+        if self.take(r"\sum"):
+            return Node("Σ", (self.factor(),))
+        node = self.atom()
+        if self.next_is("slice"):
+            span = self.tokens.pop()
+            node = Node("slice", (node, number(span["first"]), number(span["last"])))
+        if self.take(r"^{\top}"):
+            return Node("transpose", (node,))
+        return Node("square", (node,)) if self.take("^{2}") else node
+
+    def atom(self):
+        require(self.tokens, "the stage ends too soon")
+        if self.tokens[-1][0] == "(":
+            return self.between("(", ")")
+        token = self.tokens.pop()
+        match token.lastgroup or token[0]:
+            case "number":
+                return number(token[0])
+            case "gradient":
+                return Node("name", (token[0],))
+            case "name":
+                node = Node("name", (token["base"] + (token["marks"] or ""),))
+                return Node("square" if token["power"] == "2" else "transpose", (node,)) if token["power"] else node
+            case "function":
+                return Node(re.sub(r"\\mathrm|\W", "", token[0]), (self.between("(", ")"),))
+            case "e^":
+                return Node("exp", (self.between("{", "}"),))
+            case r"\sqrt":
+                return Node("sqrt", (self.between("{", "}"),))
+            case r"\frac":
+                return Node("/", (self.between("{", "}"), self.between("{", "}")))
+            case r"\begin{bmatrix}":
+                return self.matrix()
+        raise Misprint(f"cannot read {token[0]}")
+
+    def matrix(self):
+        rows = [[self.sum()]]
+        while gap := self.take("&", r"\\"):
+            if gap != "&":
+                rows.append([])
+            rows[-1].append(self.sum())
+        require(self.take(r"\end{bmatrix}") and len({len(row) for row in rows}) == 1, "a ragged matrix")
+        if all(map(is_scalar, entries(rows))):
+            return Node("number", tuple(tuple(cell.args[0][0] for cell in row) for row in rows))
+        require(len(rows[0]) == 1, "only a column may hold more than numbers")
+        return Node("stack", tuple(entries(rows)))
+
+
+def negated(node):
+    return number(node.args[0][0].copy_negate()) if is_scalar(node) else Node("-", (node,))
+
+
+def as_softmax(factors):
+    """1/(e^a + e^b) × [e^a; e^b] is one function value, so it is rounded once. Any other e^ is refused later."""
+    match factors:
+        case [Node("/", (top, Node("+", powers))), Node("stack", column)] if top == number(1) and powers == column:
+            if all(power.op == "exp" and is_scalar(power.args[0]) for power in powers):
+                return Node("softmax", (Node("number", tuple(power.args[0].args[0] for power in powers)),))
+    return None
+
+
+def read(latex):
+    reader = Reader(latex)
+    node = reader.sum()
+    require(not reader.tokens, f"cannot read all of {latex}")
+    return node
+
+
+# Calculating
+
+ROUNDED = {
+    "×": lambda *factors: prod(factors),
+    "/": lambda top, bottom: top / bottom,
+    "square": lambda x: x * x,
+    "sqrt": Decimal.sqrt,
+    "ln": Decimal.ln,
+    "sigma": lambda x: 1 / (1 + (-x).exp()),
+    "tanh": lambda x: 1 - 2 / ((2 * x).exp() + 1),
+    "relu": lambda x: max(x, Decimal(0)),
+    "reluprime": lambda x: Decimal(x > 0),
+}
+EXACT = {"+": lambda *terms: sum(terms), "-": lambda x: -x}
+
+
+def each(function, *arrays):
+    """Entry by entry, a scalar standing for every entry."""
+    shapes = {(len(rows), len(rows[0])) for rows in arrays} - {(1, 1)}
+    require(len(shapes) < 2, "the shapes differ")
+    height, width = shapes.pop() if shapes else (1, 1)
+    return tuple(
+        tuple(function(*(rows[i % len(rows)][j % len(rows[0])] for rows in arrays)) for j in range(width))
+        for i in range(height)
+    )
+
+
+def rounded(rows, places):
+    return rows if places is None else each(lambda x: x.quantize(Decimal(10) ** -places, ROUND_HALF_UP), rows)
+
+
+def value(node, known, places):
+    """Under the key's rounding rule, or unrounded if `places` is None."""
+    if node.op == "number":
+        return node.args
+    if node.op == "name":
+        require(node.args[0] in known, f"{node.args[0]} is neither given nor computed")
+        return known[node.args[0]]
+    args = [value(arg, known, places) for arg in node.args]
+    first = args[0]
+    match node.op:
+        case op if op in EXACT:
+            return each(EXACT[op], *args)
+        case op if op in ROUNDED:
+            return rounded(each(ROUNDED[op], *args), places)
+        case "·":
+            require(len(first[0]) == len(args[1]), "the shapes do not fit")
+            columns = list(zip(*args[1], strict=True))
+            exact = tuple(tuple(sum(map(Decimal.__mul__, row, column)) for column in columns) for row in first)
+            return rounded(exact, places)
+        case "softmax":
+            total = sum(x.exp() for x in entries(first))
+            return rounded(each(lambda x: x.exp() / total, first), places)
+        case "Σ":
+            return ((sum(entries(first)),),)
+        case "transpose":
+            return tuple(zip(*first, strict=True))
+        case "stack":
+            return tuple(entries(args))
+        case "slice":
+            return first[int(args[1][0][0]) - 1 : int(args[2][0][0])]
+    raise Misprint(f"cannot compute {node.op}")
+
+
+def is_written_out(node):
+    """Whether this is a×b + c×d + …, as a row times a column is printed."""
+    return node.op == "+" and all(
+        term.op == "×" and len(term.args) == 2 and all(map(is_scalar, term.args)) for term in node.args
+    )
+
+
+def follows(before, after, known, places):
+    """Whether `after` is `before` with some of its parts replaced by their values."""
+    if after.op == "number":
+        # Any other sum of products shows its rounded terms first, so only a matrix product gets here whole.
+        if is_written_out(before):
+            return rounded(value(before, known, None), places) == after.args
+        return value(before, known, places) == after.args
+    if before.op == after.op and len(before.args) == len(after.args) and before.op != "name":
+        pairs = zip(before.args, after.args, strict=True)
+        if all(follows(old, new, known, places) for old, new in pairs):
+            return True
+    if places is None:  # a count may regroup its factors: 12×4×10 = 12×40
+        return not names(before) and value(before, known, None) == value(after, known, None)
+    return before.op in ("·", "Σ") and follows(spelt_out(before, known, places), after, known, places)
+
+
+def spelt_out(node, known, places):
+    """A matrix product or a Σ as it is printed where it comes down to scalars."""
+    args = [entries(value(arg, known, places)) for arg in node.args]
+    if node.op == "Σ":
+        return node.args[0] if len(args[0]) == 1 else Node("+", tuple(map(number, args[0])))
+    if 1 in map(len, args):
+        return Node("×", node.args)
+    require(len(entries(value(node, known, places))) == 1, "a matrix product's factors changed")
+    return Node("+", tuple(Node("×", (number(a), number(b))) for a, b in zip(*args, strict=True)))
+
+
+# Checking a page
+
+SIZES = {"m", "n", "k", "p", "d", "V"}
+PIECE = re.compile(r"^\$\$\n(?P<display>(?s:.*?))\n\$\$$|^(?P<prose>.+)$", re.MULTILINE)
+DISPLAY = re.compile(r"\\begin\{(aligned|array)\}(?:\{l+\})?\n(.*)\n\\end\{\1\}", re.DOTALL)
+
+
+class Exercise:
+    """What a reader knows so far, going down one exercise or one solution."""
+
+    def __init__(self, places):
+        self.places = places
+        self.steps = 0
+        self.known = {}
+        self.unrounded = {}  # name: formula, in the order of the page
+        self.layers = {}  # P_{2}: the sizes in row 2 of the table of layers
+        self.student = {}  # the numbered lines of find-the-error, in order
+        self.to_solve = []  # equations that wait for their unknown size
+        self.drifting = False
+
+    def prose(self, line):
+        require(not re.search(r"−0(\.0+)?(?![.\d])", line), "a negative zero")
+        require("$$" not in line, "display maths that is not set apart")
+        self.drifting |= line == "## Without rounding"
+        stated = {}
+        for latex in re.findall(r"\$(.+?)\$", line):
+            if re.search(r"= (- )?[\d.]+$", latex):  # the rest define a symbol, and have no arithmetic
+                name, stages = self.split(latex)
+                self.work(stages, None)
+                stated |= {name: stages[-1].args} if name else {}
+        self.known |= stated
+        if row := re.match(r"\| (\d+) \|", line):
+            self.layers[f"P_{{{row[1]}}}"] = stated
+        elif stated:
+            self.layers = {}
+
+    def given(self, latex):
+        name, (stage,) = self.split(latex)
+        require(name and stage.op == "number", "a given is a name and a number")
+        self.known[name] = stage.args
+        self.unrounded[name] = stage
+
+    def split(self, latex):
+        stages = [read(stage) for stage in latex.split("=")]
+        return (stages[0].args[0], stages[1:]) if stages[0].op == "name" else (None, stages)
+
+    def chain(self, latex):
+        latex, numbered = re.subn(r"^\\text\{\(\d+\)\} \\quad", "", latex)
+        name, stages = self.split(latex)
+        places = self.places if "." in latex else None
+        if numbered:
+            self.work(stages, places)
+            self.student[name] = stages[-1].args
+            return
+        if self.drifting:
+            self.check_unrounded(name, stages)
+            return
+        self.known |= self.layers.get(name, {})
+        if self.student:
+            self.correct(name, stages)
+        if any(names(stage) for stage in stages[1:]) or names(stages[0]) - self.known.keys():
+            self.check_identity(stages)
+        elif len(stages) > 1 or not names(stages[0]):
+            self.work(stages, places)
+            if name:
+                self.known[name] = stages[-1].args
+                self.unrounded[name] = stages[0]
+
+    def work(self, stages, places):
+        require(stages[-1].op == "number", "the line ends in no number")
+        for index, (before, after) in enumerate(pairwise(stages), 1):
+            require(follows(before, after, self.known, places), f"stage {index + 1} does not follow from {index}")
+            self.steps += 1
+        # Only the formula says which sums are matrix products, and so where the rounding belongs.
+        if names(stages[0]):
+            require(value(stages[0], self.known, places) == stages[-1].args, "the formula gives another result")
+
+    def correct(self, name, stages):
+        """Only the student's lines above the corrected one are right, and its formula may read no others."""
+        require(name in self.student, "the correction is of no numbered line")
+        self.known |= dict(list(self.student.items())[: list(self.student).index(name)])
+        if names(stages[0]) <= SIZES:
+            # The sizes are stated only in words, so take each from its first place. The rest must agree.
+            for letter, size in zip(leaves(stages[0]), leaves(stages[1]), strict=True):
+                if letter.op == "name":
+                    self.known.setdefault(letter.args[0], size.args)
+
+    def check_identity(self, stages):
+        """A line about any timestep, or any size, must hold whatever its unknowns are."""
+        unknowns = sorted(set().union(*map(names, stages)) - self.known.keys())
+        if len(stages) == 1:  # a definition
+            return
+        if set(unknowns) <= SIZES:
+            self.to_solve.append(stages)
+            stages = stages[:-1]
+            require(stages[1:] and all(map(names, stages)), "numbers are put in for sizes that are not stated")
+        else:
+            require(all("_{t" in name for name in unknowns), f"{unknowns} are neither given nor computed")
+        for trial in (2, 3, 5):
+            self.check_equal(stages, {name: number(trial**power).args for power, name in enumerate(unknowns, 1)})
+        self.steps += len(stages) - 1
+
+    def check_equal(self, stages, trial):
+        require(len({value(stage, self.known | trial, None) for stage in stages}) == 1, "the sides differ")
+
+    def check_unrounded(self, name, stages):
+        exact = {}
+        for each_name, formula in self.unrounded.items():
+            if not names(formula) & SIZES:
+                exact[each_name] = value(formula, exact, None)
+        require(stages == [Node("number", rounded(exact[name], self.places))], "not the unrounded result")
+        self.steps += 1
+
+    def lines(self, text):
+        for piece in PIECE.finditer(text):
+            if piece["prose"]:
+                yield self.prose, piece["prose"]
+                continue
+            display = DISPLAY.fullmatch(piece["display"])
+            require(display, f"cannot read {piece[0]}")
+            if display[1] == "array":
+                yield from ((self.given, latex) for latex in re.split(r"\\quad &|\\\\\n", display[2]))
+            else:
+                joined = re.sub(r"\\\\\n &(\\quad \{\})?", "", display[2]).replace("&=", "=")
+                yield from ((self.chain, latex) for latex in joined.split("\\\\\n"))
+
+
+def check_solution(markdown, places):
+    """Returns the number of steps checked, a step being one `=` with something to compute. Raises Misprint."""
+    exercise = Exercise(places)
+    with localcontext(prec=60):
+        for check, line in exercise.lines(markdown):
+            try:
+                check(line)
+            except Misprint as error:
+                raise Misprint(f"{error}:\n{line}") from None
+        for stages in exercise.to_solve:
+            exercise.check_equal(stages, {})
+    return exercise.steps + len(exercise.to_solve)
+
+
+def check_key(markdown, places):
+    """As `check_solution`, but each exercise starts afresh."""
+    return sum(check_solution(section, places) for section in markdown.split("\n## "))
