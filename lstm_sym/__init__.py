@@ -4,21 +4,46 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lstm_sym.api.checking import check_answer
     from lstm_sym.api.deriving import Derivation, derive
-    from lstm_sym.api.quizzes import Quiz, generate
+    from lstm_sym.api.generating import generate
+    from lstm_sym.api.gradebooks import gradebook
+    from lstm_sym.api.marks import Marks
+    from lstm_sym.api.quizzes import Quiz
     from lstm_sym.api.solving import Solution, solve
     from lstm_sym.errors import InputError
+    from lstm_sym.marking.results import PartResult, SheetResult, Status
 
-__all__ = ["Derivation", "InputError", "Quiz", "Solution", "derive", "generate", "solve"]
+__all__ = [
+    "Derivation",
+    "InputError",
+    "Marks",
+    "PartResult",
+    "Quiz",
+    "SheetResult",
+    "Solution",
+    "Status",
+    "check_answer",
+    "derive",
+    "generate",
+    "gradebook",
+    "solve",
+]
 
 # Imported on first use, so that `lstm-quiz --help` does not wait for SymPy.
 _MODULES = {
     "Derivation": "api.deriving",
     "derive": "api.deriving",
     "Quiz": "api.quizzes",
-    "generate": "api.quizzes",
+    "generate": "api.generating",
+    "gradebook": "api.gradebooks",
+    "Marks": "api.marks",
     "Solution": "api.solving",
     "solve": "api.solving",
+    "check_answer": "api.checking",
+    "PartResult": "marking.results",
+    "SheetResult": "marking.results",
+    "Status": "marking.results",
     "InputError": "errors",
 }
 

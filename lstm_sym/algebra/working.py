@@ -16,7 +16,7 @@ def with_numbers(expression: Node, values: Values) -> Node:
     def put_in(node: Node) -> Node:
         if isinstance(node, Var):
             return num(values[node.key])
-        if isinstance(node, Transposed):
+        if isinstance(node, Transposed) and isinstance(node.args[0], Num):
             return num(node.evaluate(values, EXACT))
         return node
 

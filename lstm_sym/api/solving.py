@@ -15,7 +15,7 @@ from lstm_sym.document.blocks import Document
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.document.solution_page import solution_page
 from lstm_sym.errors import located
-from lstm_sym.files import read_table
+from lstm_sym.files import read_table, read_text
 from lstm_sym.networks.problem import read_problem
 
 
@@ -46,11 +46,29 @@ class Solution(Page):
 
 
 def solve(problem: str | PathLike[str] | dict[str, Any], *, decimals: int = 4, lang: str = "en") -> Solution:
-    """`problem` is a file, or a problem file's contents as a dict."""
+    """`problem` is a problem file or its contents as a dict, or a Keras or PyTorch model's file."""
     whole_number("decimals", decimals, limits.SOLVE_DECIMALS)
     say = messages(lang)
     if isinstance(problem, dict):
-        return Solution(solve_problem(read_problem(problem, Path()), decimals), say)
+        return Solution(solve_problem(read_problem(_as_problem(problem), Path()), decimals), say)
     path = Path(problem)
     with located(path):
-        return Solution(solve_problem(read_problem(read_table(path), path.parent), decimals), say)
+        return Solution(solve_problem(read_problem(_table_in(path), path.parent), decimals), say)
+
+
+def _table_in(path: Path) -> Any:
+    suffix = path.suffix.lower()
+    if suffix not in (".py", ".keras"):
+        return _as_problem(read_table(path))
+    from lstm_sym.networks.models import problem_from_archive, problem_from_source
+
+    return problem_from_source(read_text(path)) if suffix == ".py" else problem_from_archive(path)
+
+
+def _as_problem(table: Any) -> Any:
+    """A table with `class_name` is Keras's `model.to_json()`."""
+    if not isinstance(table, dict) or "class_name" not in table:
+        return table
+    from lstm_sym.networks.models import problem_from_config
+
+    return problem_from_config(table)

@@ -16,7 +16,10 @@ Length = int | float  # millimetres; both types, so that a stored 5 does not com
 
 def plain(text: str) -> Text:
     """`text` with nothing in it taken as markup."""
-    return re.sub(r"[\\$`*]", r"\\\g<0>", text)
+    return re.sub(r"[\\$`*]", r"\\\g<0>", re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+", " ", text))
+
+
+PAPERS = {"a4": (210, 297), "letter": (215.9, 279.4), "f4": (215, 330)}
 
 
 class _Block(msgspec.Struct, omit_defaults=True, tag_field="block", tag=str.lower):
@@ -29,7 +32,7 @@ class _Block(msgspec.Struct, omit_defaults=True, tag_field="block", tag=str.lowe
 class Heading(_Block):
     text: Text
     note: Text = ""
-    level: int = 1
+    level: int = 1  # 0 is a section of an exam, above its exercises
 
 
 class Paragraph(_Block):
@@ -101,6 +104,10 @@ class Box(msgspec.Struct, frozen=True):
     rows: int = 1
     columns: int = 1
     width: int = 24
+    contents: list[list[Text]] = []  # the lines in each cell, row by row; empty for a blank box
+
+    def content(self, row: int, column: int) -> list[Text]:
+        return self.contents[row * self.columns + column] if self.contents else []
 
 
 class Question(_Block):
@@ -114,6 +121,12 @@ class Question(_Block):
 
 class Boxes(_Block):
     """Boxes whose prompts are symbols, side by side."""
+
+    boxes: list[Box]
+
+
+class AnswerGrid(_Block):
+    """Small boxes that flow like words, each under its label."""
 
     boxes: list[Box]
 
@@ -151,6 +164,7 @@ Block = (
     | Figure
     | Question
     | Boxes
+    | AnswerGrid
     | Fields
     | Space
     | PageBreak
@@ -165,4 +179,5 @@ class Document(msgspec.Struct, frozen=True):
     page_words: tuple[str, str]  # "Page", "of"
     subtitle: Text = ""
     footer: Text = ""
-    paper: Literal["a4", "letter"] = "a4"
+    paper: str = "a4"
+    logo: bytes = b""

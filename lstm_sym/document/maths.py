@@ -106,6 +106,8 @@ class _Writer:
                 return array(node.value), _ATOM
             case Sum():
                 return self.sum(node.args, "" if tight else " "), _SUM
+            case Negated() if node.args[0] == nodes.num(0):
+                return "0", _ATOM
             case Negated():
                 return "−" + self.operand(node.args[0], _PRODUCT), _SUM
             case Hadamard() | nodes.Dot() if not _is_single(node):
@@ -115,13 +117,16 @@ class _Writer:
                 ), _PRODUCT
             case Product() | nodes.Dot():
                 tight = type(node) is Product and not any(read.step is not None for read in node.variables())
-                return "×".join(self.operand(arg, _PRODUCT, tight) for arg in node.args), _PRODUCT
+                return "×".join(
+                    self.operand(arg, _ATOM if isinstance(arg, MatMul) else _PRODUCT, tight) for arg in node.args
+                ), _PRODUCT
             case MatMul():
                 return self.matmul(*node.args)
             case nodes.Transposed():
                 return self.operand(node.args[0], _ATOM) + "^⊤", _ATOM
             case nodes.Square():
-                return self.operand(node.args[0], _ATOM) + "^2", _MATMUL
+                base = self.operand(node.args[0], _ATOM)
+                return (f"({base})^2" if "^[" in base and not base.endswith(")") else f"{base}^2"), _MATMUL
             case nodes.Quotient():
                 return f"frac({self.write(node.args[0])[0]}, {self.write(node.args[1])[0]})", _MATMUL
             case nodes.Total():

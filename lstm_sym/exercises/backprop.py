@@ -10,7 +10,7 @@ from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
 from lstm_sym.exercises.forward import handed_on
 from lstm_sym.exercises.gradient_path import GRADIENT_PATH
 from lstm_sym.exercises.model import Exercise
-from lstm_sym.exercises.numbers import Sizes, inputs, trace_sizes, weighted_dense, weighted_layer
+from lstm_sym.exercises.numbers import Sizes, inputs, planned_sizes, trace_sizes, weighted_dense, weighted_layer
 from lstm_sym.exercises.tasks import Table
 from lstm_sym.networks.sizing import Weight
 
@@ -75,13 +75,13 @@ def _exercise(draw: Draw, problem: Table, asking: Asking, intro: str, why: str) 
 
 def output_layer(draw: Draw) -> Exercise:
     """Squared error when easy, then softmax with cross-entropy."""
-    units = draw.plan.pick(draw.pinned.get("n", (2, 3) if draw.level == HARD else (2,)))
+    sizes = planned_sizes(draw, [2], (2, 3) if draw.level == HARD else [2], [2])
     outputs = draw.plan.pick(draw.pinned.get("k", [1 + draw.level]))
     is_softmax = draw.level > EASY and outputs > 1
-    problem: Table = {"x": inputs(draw, Sizes(2, units, 2)), "learning_rate": _learning_rate(draw)}
+    problem: Table = {"x": inputs(draw, sizes), "learning_rate": _learning_rate(draw)}
     problem["layers"] = [
-        weighted_layer(draw, 2, units),
-        weighted_dense(draw, units, outputs, "softmax" if is_softmax else "linear"),
+        weighted_layer(draw, sizes.m, sizes.n),
+        weighted_dense(draw, sizes.n, outputs, "softmax" if is_softmax else "linear"),
     ]
     right = draw.rng.between(0, outputs - 1)
     problem["targets"] = [int(place == right) for place in range(outputs)] if is_softmax else _targets(draw, outputs)
@@ -92,12 +92,14 @@ def output_layer(draw: Draw) -> Exercise:
     asked = [
         "loss",
         *keys(dense, "backward"),
-        "grad(h(2))",
+        f"grad(h({sizes.T}))",
         matrix.key,
         var(matrix.name, None, matrix.scope).under("new").key,
     ]
     asking = Asking(draw, solved, asked, keys(solved.plan.steps, "forward"))
-    intro = draw.say(f"backprop.output-{problem['loss']}", title=draw.title) + " " + draw.say("solution.deltas")
+    intro = (
+        draw.say(f"backprop.output-{problem['loss']}", title=draw.title, T=sizes.T) + " " + draw.say("solution.deltas")
+    )
     return _exercise(draw, problem, asking, intro, problem["loss"])
 
 
@@ -124,12 +126,7 @@ def through_time(draw: Draw) -> Exercise:
 
 def update(draw: Draw) -> Exercise:
     """The δs are given: only the sum over steps and the update are left."""
-    sizes = Sizes(
-        *(
-            draw.plan.pick(draw.pinned.get(letter, [usual]))
-            for letter, usual in zip("mnT", (2, 1 + draw.level, 2), strict=True)
-        )
-    )
+    sizes = planned_sizes(draw, [2], [1 + draw.level], [2])
     problem = training_problem(draw, sizes, every_step=True)
     solved = solved_for(draw, problem)
     weight, cell = _weight(draw, solved), solved.problem.network.layers[0].cell

@@ -54,7 +54,7 @@ class Asking:
         self.draw, self.solved = draw, solved
         self.steps = needed_steps(solved.plan.steps, asked, given)
         self.inputs = inputs_of(self.steps)
-        self.given = [each.key for each in self.inputs if each.key in given]
+        self.given = {each.key: solved.key[each.key].nested(printed) for each in self.inputs if each.key in given}
         self.asked = with_shared_steps(self.steps, asked)
         self.known = solved.problem.given | {each.key: solved.key[each.key] for each in self.inputs}
         self.calculation = Calculation(solved.problem, self.steps, draw.decimals)

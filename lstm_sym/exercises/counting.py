@@ -64,15 +64,15 @@ def convention(problem: Table, counts: Counts, say: Messages) -> Paragraph:
     """Names the counting rule, and anything about it that a student could not assume."""
     framework = problem["framework"]
     words = [say(f"count.rule.{framework}")]
-    if framework == "keras" and any(count.layer.paired_biases for count in counts):
+    if framework != "pytorch" and any(count.layer.reset_after for count in counts):
         words.append(say("count.keras-reset-after"))
     return Paragraph(" ".join(words))
 
 
-def described(layers: Sequence[Layer], say: Messages) -> Block:
-    return Bullets(
-        [say("layer.numbered", number=number, layer=_described(layer, say)) for number, layer in enumerate(layers, 1)]
-    )
+def described(layers: Sequence[Layer], say: Messages, in_full: bool = False) -> Block:
+    """`in_full` adds the activations and options that a calculation needs."""
+    texts = (", ".join([_described(layer, say), *_options(layer, say, in_full)]) for layer in layers)
+    return Bullets([say("layer.numbered", number=number, layer=text) for number, text in enumerate(texts, 1)])
 
 
 def _described(layer: Layer, say: Messages) -> Text:
@@ -80,8 +80,23 @@ def _described(layer: Layer, say: Messages) -> Text:
         return say("layer.embedding", vocab=layer.inputs, units=layer.units)
     if layer.kind == "repeat-vector":
         return say("layer.repeat", times=layer.timesteps)
+    if layer.kind == "dropout":
+        return say("layer.dropout")
     if layer.kind == "dense":
         return say("layer.dense-each-step" if layer.returns_sequence else "layer.dense", units=layer.units)
     passes = say("layer.passes-all" if layer.returns_sequence else "layer.passes-last")
     kind = "layer.bidirectional" if layer.bidirectional else "layer.recurrent"
-    return say(kind, title=plain(layer.title), units=layer.units, passes=passes)
+    return say(
+        kind, title=plain(layer.title), units=layer.units, passes=passes, merged=say(f"layer.merge.{layer.merge}")
+    )
+
+
+def _options(layer: Layer, say: Messages, in_full: bool) -> list[Text]:
+    if not in_full or layer.cell is None or layer.kind == "embedding":
+        return []
+    options = [say("layer.no-bias")] * all(weight.kind != "bias" for weight in layer.cell.weights)
+    options += [say("layer.projected", size=layer.projection)] * bool(layer.projection)
+    if layer.kind == "dense":
+        return [*options, say("layer.activation", name=layer.activation)]
+    options += [say("layer.instead-of-tanh", name=layer.activation)] * (layer.activation != "tanh")
+    return options + [f"`reset_after={layer.reset_after}`"] * layer.cell.declaration.depends_on("reset_after")

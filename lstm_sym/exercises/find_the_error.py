@@ -19,7 +19,7 @@ from lstm_sym.exercises.calculating import SECONDS_PER_OPERATION, Asking, conven
 from lstm_sym.exercises.counting import convention, count_part, counts_of, described
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, equations_fact, order_fact
 from lstm_sym.exercises.model import Exercise, Part
-from lstm_sym.exercises.numbers import Sizes, inputs, weighted_layer
+from lstm_sym.exercises.numbers import Sizes, inputs, planned_sizes, weighted_layer
 from lstm_sym.exercises.parts import choice
 from lstm_sym.exercises.tasks import TEXT_TASKS, Table, draw_task, stack, text_network
 
@@ -106,15 +106,10 @@ def _in_trace(draw: Draw, problem: Table, solved: Solved, whole: Asking, intro: 
     )
 
 
-def _sizes(draw: Draw, lines_a_step: int, units: int) -> Sizes:
+def _sizes(draw: Draw, lines_a_step: int, units: int, most: int = 4) -> Sizes:
     """Enough lines to hide among, and few enough for one page."""
-    timesteps = min(4, max(1, (6 if draw.level == EASY or units > 1 else 12) // lines_a_step))
-    return Sizes(
-        *(
-            draw.plan.pick(draw.pinned.get(letter, [usual]))
-            for letter, usual in zip("mnT", (2, units, timesteps), strict=True)
-        )
-    )
+    timesteps = min(most, max(1, (6 if draw.level == EASY or units > 1 else 12) // lines_a_step))
+    return planned_sizes(draw, [2], [units], [timesteps])
 
 
 def in_forward_pass(draw: Draw) -> Exercise:
@@ -127,8 +122,7 @@ def in_forward_pass(draw: Draw) -> Exercise:
 
 def in_backward_pass(draw: Draw) -> Exercise:
     lines = 2 * len(draw.general.equations)
-    sizes = _sizes(draw, lines // 2 if draw.level == HARD and lines <= 8 else lines, 1)
-    sizes = sizes._replace(T=min(sizes.T, 3 if lines <= 4 else 2))
+    sizes = _sizes(draw, lines // 2 if draw.level == HARD and lines <= 8 else lines, 1, 3 if lines <= 4 else 2)
     problem = training_problem(draw, sizes, every_step=True)
     solved = solved_for(draw, problem)
     whole = Asking(draw, solved, keys(solved.plan.steps, "backward"), keys(solved.plan.steps, "forward"))

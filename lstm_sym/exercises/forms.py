@@ -57,6 +57,7 @@ class Draw:
     rng: Stream
     pinned: Mapping[str, Sequence[int]] = field(default_factory=dict)  # the lecturer's values for m, n, k, T
     choosy: bool = True  # false after many redraws, when what is merely nice is given up
+    own: Mapping[str, Any] = field(default_factory=dict)  # a lecturer's own problem or question
 
     @property
     def title(self) -> Text:

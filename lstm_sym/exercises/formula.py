@@ -54,14 +54,14 @@ _CASES = {
 }
 
 
-def _like_sets(cell: Declaration) -> Group | None:
+def like_sets(cell: Declaration) -> Group | None:
     """The cell's weight sets, if they are all it has and each is the usual m + n + 1."""
     first, *others = weight_groups(build_cell(cell)) or [None]
     return first if first and not others and (first.columns, first.biases) == (("m", "n"), 1) else None
 
 
 def _subjects(cell: Declaration, level: int) -> Iterator[str]:
-    sets = _like_sets(cell)
+    sets = like_sets(cell)
     for name, case in _CASES.items():
         fits = not case.only or (sets is not None and (name != "one-set" or len(sets.owners) > 1))
         if level in case.levels and fits and (case.framework == "textbook" or case.framework in cell.classes):
@@ -104,13 +104,13 @@ def write_formula(draw: Draw) -> Exercise:
     )
 
 
-def _factor_subject(cell: Declaration, level: int) -> list[str]:
-    sets = _like_sets(cell)
+def factor_subject(cell: Declaration, level: int) -> list[str]:
+    sets = like_sets(cell)
     return [f"{cell.name}:formula:factor"] if sets and len(sets.owners) > 1 else []
 
 
 def _factor_exercise(draw: Draw, part: Callable[[Group], Part]) -> Exercise:
-    sets = _like_sets(draw.cell)
+    sets = like_sets(draw.cell)
     assert sets is not None
     names = draw.say.listed([f"${at_step(name)}$" for name in sets.owners])
     why = draw.say("formula.factor.why", sets=len(sets.owners), names=names, gates=len(draw.general.gates))
@@ -141,7 +141,7 @@ TOPIC = Topic(
     "formula",
     [
         Form("write", write_formula, subjects=_subjects),
-        Form("factor", explain_factor, [EASY, MEDIUM], subjects=_factor_subject),
-        Form("sets", count_sets, [EASY, MEDIUM], subjects=_factor_subject),
+        Form("factor", explain_factor, [EASY, MEDIUM], subjects=factor_subject),
+        Form("sets", count_sets, [EASY, MEDIUM], subjects=factor_subject),
     ],
 )

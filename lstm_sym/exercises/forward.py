@@ -10,7 +10,7 @@ from lstm_sym.document.diagrams.unfolded import MOST_TIMESTEPS, unfolded_figure
 from lstm_sym.exercises.calculating import Asking, solved_for
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, novelty_fact
 from lstm_sym.exercises.model import LETTERS, Exercise, Follows, Part
-from lstm_sym.exercises.numbers import Sizes, inputs, trace_sizes, weighted_dense, weighted_layer
+from lstm_sym.exercises.numbers import Sizes, inputs, planned_sizes, trace_sizes, weighted_dense, weighted_layer
 from lstm_sym.exercises.tasks import Table
 from lstm_sym.networks.cell import Declaration, build_cell
 
@@ -48,9 +48,7 @@ def one_step(draw: Draw) -> Exercise:
 
 def from_gates(draw: Draw) -> Exercise:
     """The weighted sums are done: only the states are left."""
-    sizes = Sizes(
-        2, draw.plan.pick(draw.pinned.get("n", (2, 3))), draw.plan.pick(draw.pinned.get("T", [1 + draw.level]))
-    )
+    sizes = planned_sizes(draw, [2], (2, 3), [1 + draw.level])
     # The weights are not shown, so they may be of any sign, which spreads the gates' values.
     problem = _one_layer(replace(draw, level=MEDIUM), sizes, initial=True)
     solved = solved_for(draw, problem)

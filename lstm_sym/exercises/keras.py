@@ -68,7 +68,7 @@ def choose_lines(draw: Draw) -> Exercise:
     """Which input, output layer and loss suit a task."""
     say, task = draw.say, draw_task(draw)
     m, k, steps = task.features, task.outputs, task.timesteps
-    draw.require(task.units not in (m, k, steps) and m != steps)
+    draw.prefer(task.units not in (m, k, steps) and m != steps)
     shapes = [((m, steps), "swapped-axes"), ((steps, task.units), ""), ((task.units, steps), "")]
     inputs = [(f"`Input(shape={shape_text(shape)})`", mistake) for shape, mistake in shapes]
     parts = [choice(draw, say("keras.ask-input"), f"`Input(shape={shape_text((steps, m))})`", inputs)]

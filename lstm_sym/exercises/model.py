@@ -36,6 +36,11 @@ class Follows(msgspec.Struct, frozen=True):
     of: dict[int, int]
 
 
+class Criterion(msgspec.Struct, frozen=True):
+    points: int | float
+    text: Text
+
+
 class Part(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     id: str = ""
     kind: Kind
@@ -48,6 +53,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     before: list[tuple[str, str]] | None = None
     follows: Follows | None = None
     mistakes: list[WrongAnswer] = []
+    rubric: list[Criterion] = []
     why: Text = ""
 
 
@@ -58,7 +64,7 @@ class Exercise(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     subject: str = ""
     minutes: int
     problem: dict[str, Any] | None = None
-    given: list[str] = []  # quantities of the problem that the statement prints
+    given: dict[str, Any] = {}  # computed values that the statement prints, by quantity
     statement: list[Block] = []
     parts: list[Part]
     solution: list[Block] = []

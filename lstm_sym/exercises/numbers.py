@@ -43,6 +43,13 @@ def trace_sizes(draw: Draw, timesteps: Sequence[int], units: Sequence[int] = (1,
     return draw.plan.pick([sizes for sizes in candidates if misfit(sizes) == least])
 
 
+def planned_sizes(draw: Draw, *usual: Sequence[int]) -> Sizes:
+    """m, n and T, each from its usual values unless the lecturer pinned it."""
+    return Sizes(
+        *(draw.plan.pick(draw.pinned.get(letter, values)) for letter, values in zip("mnT", usual, strict=True))
+    )
+
+
 def tenths(draw: Draw, count: int, largest: int = 9) -> list[float]:
     """Never 0, and negative one time in four once past the easy level."""
     signs = (1,) if draw.level == EASY and draw.choosy else (1, 1, 1, -1)

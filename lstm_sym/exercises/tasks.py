@@ -62,7 +62,7 @@ class Task:
 def draw_task(draw: Draw, among: Sequence[str] = tuple(_KINDS)) -> Task:
     pinned = draw.pinned.get("k")
     fitting = [name for name in among if not pinned or (max(pinned) > 1) == (max(_KINDS[name].outputs) > 1)]
-    name = draw.rng.pick([each for each in fitting if draw.level > EASY or each not in TEXT_TASKS] or fitting)
+    name = draw.rng.pick([each for each in fitting if draw.level > EASY or each not in TEXT_TASKS] or fitting or among)
     kind = _KINDS[name]
     features = draw.size("m", kind.features)
     outputs = draw.size("k", kind.outputs, [features, 1]) if max(kind.outputs) > 1 else 1

@@ -18,11 +18,14 @@ TOPICS = (
     "backprop",
     "find-the-error",
 )
+# Open questions need a person to mark them, so only a blueprint can ask for them.
+BLUEPRINT_TOPICS = (*TOPICS, "explain")
+ALL_TOPICS = (*BLUEPRINT_TOPICS, "own")
 
 
 @cache
-def topic_named(name: str) -> Topic:
-    if name.strip().lower() not in TOPICS:
-        raise unknown("topic", name, TOPICS)
+def topic_named(name: str, among: tuple[str, ...] = ALL_TOPICS) -> Topic:
+    if name.strip().lower() not in among:
+        raise unknown("topic", name, among)
     topic: Topic = import_module(f"lstm_sym.exercises.{name.strip().lower().replace('-', '_')}").TOPIC
     return topic

@@ -21,12 +21,12 @@ _OPTIONS: dict[Kind, tuple[str, ...]] = {
         *("units", "inputs", "bias", "activation", "return_sequences", "bidirectional", "merge"),
         *("reset_after", "num_layers", "proj_size", "weights", "backward", "initial", "backward_initial"),
     ),
-    "dense": ("units", "inputs", "bias", "activation", "weights"),
-    "embedding": ("vocab", "units", "weights"),
+    "dense": ("units", "inputs", "bias", "activation", "return_sequences", "weights"),
+    "embedding": ("vocab", "units", "inputs", "weights"),
     "dropout": ("rate",),
     "repeat-vector": ("times",),
 }
-_PLAIN_TYPES = tuple(kind for kind in _OPTIONS if kind != "recurrent")
+PLAIN_TYPES = tuple(kind for kind in _OPTIONS if kind != "recurrent")
 
 
 class LayerEntry(msgspec.Struct):
@@ -62,13 +62,13 @@ class Flow:
 def layers_of(entry: LayerEntry, flow: Flow, framework: Framework, folder: Path | None) -> list[Layer]:
     """One layer, or `num_layers` of them."""
     name = entry.type.strip().lower() if isinstance(entry.type, str) else ""
-    kind: Kind = name if name in _PLAIN_TYPES else "recurrent"
+    kind: Kind = name if name in PLAIN_TYPES else "recurrent"
     for option in entry.__struct_fields__[1:]:
         if getattr(entry, option) is not None and option not in _OPTIONS[kind]:
             raise InputError(f"a {kind} layer has no option '{option}'; it has: {', '.join(_OPTIONS[kind])}")
     if kind == "embedding":
         return [_embedding(entry, flow)]
-    declaration = find_cell(entry.type, folder, _PLAIN_TYPES) if kind == "recurrent" else None
+    declaration = find_cell(entry.type, folder, PLAIN_TYPES) if kind == "recurrent" else None
     inputs = entry.inputs or flow.width
     if inputs is None:
         raise InputError("the number of input features is missing; add input = {features = …}")
@@ -78,7 +78,10 @@ def layers_of(entry: LayerEntry, flow: Flow, framework: Framework, folder: Path 
         activation = _activation(entry, "linear")
         units = _units(entry, dense_cell(activation, True, False))
         cell = dense_cell(activation, entry.bias is not False, inputs == units)
-        return [Layer(kind, inputs, units, cell, flow.timesteps, flow.is_sequence, activation)]
+        if entry.return_sequences is not None and entry.inputs is None:
+            raise InputError("a dense layer takes `return_sequences` only with `inputs`, for counting")
+        is_sequence = flow.is_sequence if entry.return_sequences is None else entry.return_sequences
+        return [Layer(kind, inputs, units, cell, flow.timesteps, is_sequence, activation)]
     if kind == "dropout":
         return [Layer(kind, inputs, inputs, None, flow.timesteps, flow.is_sequence)]
     if flow.is_sequence or not entry.times:
@@ -107,11 +110,13 @@ def _units(entry: LayerEntry, cell: Cell) -> int:
 
 def _embedding(entry: LayerEntry, flow: Flow) -> Layer:
     cell = embedding_cell()
-    if flow.width is not None:
+    if flow.width is not None and entry.inputs is None:
         raise InputError("an embedding reads word numbers, so it comes first and the input has no `features`")
-    vocab = entry.vocab or next(iter(given_shape((entry.weights or {}).get("E"))), 0)
+    vocab = entry.vocab or entry.inputs or next(iter(given_shape((entry.weights or {}).get("E"))), 0)
     if not vocab:
         raise InputError("an embedding needs `vocab`, or its weights E with a row for each word")
+    if entry.inputs not in (None, vocab):
+        raise InputError("an embedding's `inputs` is its `vocab`")
     return Layer("embedding", vocab, _units(entry, cell), cell, flow.timesteps)
 
 
@@ -150,6 +155,7 @@ def _recurrent(
                 returns_sequence=bool(remaining or entry.return_sequences),
                 activation=activation,
                 projection=projection,
+                reset_after=reset_after,
                 bidirectional=bool(entry.bidirectional or entry.backward is not None),
                 merge="concat" if remaining else entry.merge or "concat",
                 paired_biases=reset_after or framework == "pytorch",

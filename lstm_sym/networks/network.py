@@ -40,6 +40,7 @@ class Layer:
     returns_sequence: bool = True
     activation: str = ""
     projection: int = 0
+    reset_after: bool = False
     bidirectional: bool = False
     merge: Merge = "concat"
     paired_biases: bool = False  # each weight set stores two biases that only act as their sum

@@ -8,9 +8,24 @@ from lstm_sym.document.worked_count import shape_text
 from lstm_sym.exercises.model import DECIMAL_KINDS, Part
 
 
+def with_minus(number: str) -> str:
+    return number.replace("-", "−")
+
+
+def cell_counts(part: Part) -> tuple[int, int]:
+    """The rows and columns of its answer."""
+    rows = len(part.answer) if part.kind in ("vector", "matrix") else 1
+    return rows, len(part.answer[0]) if part.kind == "matrix" else 1
+
+
+def typed_answer(part: Part, say: Messages) -> str:
+    """The key's answer as a student would type it."""
+    return answer_text(part.kind, part.answer, say).strip("$")
+
+
 def _decimals(value: Any) -> str:
     if not isinstance(value, list):
-        return str(value).replace("-", "−")
+        return with_minus(str(value))
     inner = [_decimals(entry) for entry in value]
     return inner[0] if len(inner) == 1 and not inner[0].startswith("[") else f"[{', '.join(inner)}]"
 

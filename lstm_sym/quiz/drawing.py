@@ -1,98 +1,81 @@
-"""Drawing the numbers of one sheet."""
+"""Drawing the numbers of one sheet. They depend only on the seed, the slots and the sheet's id."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Collection
 
 import msgspec
 from msgspec.structs import replace
 
-from lstm_sym.document.blocks import Block, Paragraph, plain
-from lstm_sym.document.cell_page import equation_chains, variant_notes
-from lstm_sym.document.messages import Messages, messages
+from lstm_sym.document.messages import messages
 from lstm_sym.errors import InputError
-from lstm_sym.exercises.equations import out_of_order
-from lstm_sym.exercises.forms import Draw, Form, Redraw, Stream, order_fact
+from lstm_sym.exercises.forms import Draw, Redraw, Stream
 from lstm_sym.exercises.model import DIFFICULTIES, Exercise, lettered
-from lstm_sym.exercises.topics import topic_named
-from lstm_sym.networks.cell import build_cell
 from lstm_sym.networks.cell_file import find_cell
-from lstm_sym.quiz.planning import needs_printing
-from lstm_sym.quiz.stored import Sheet, Slot, StoredQuiz
+from lstm_sym.quiz.planning import form_of
+from lstm_sym.quiz.points import worth
+from lstm_sym.quiz.stored import Sheet, Slot, StoredQuiz, Student
 
 CHOOSY_DRAWS, MOST_DRAWS = 150, 1500
 
 
-def _form(slot: Slot) -> Form:
-    return next(form for form in topic_named(slot.topic).forms if form.name == slot.form)
+def _digest(*contents: object) -> str:
+    return hashlib.blake2b(msgspec.json.encode(contents), digest_size=6).hexdigest()
 
 
-def fingerprint(exercise: Exercise) -> bytes:
-    """The same for two exercises that differ only in the order of their options or parts."""
+def fingerprints(exercise: Exercise) -> set[str]:
+    """Two exercises that share one are the same, whatever their language or the order of their options."""
     parts = sorted((part.prompt, sorted(part.options)) for part in exercise.parts)
-    return msgspec.json.encode([exercise.statement, parts])
+    return {_digest(exercise.statement, parts), *[_digest(exercise.form, exercise.problem)] * bool(exercise.problem)}
 
 
-def _counted_layer(exercise: Exercise) -> bytes:
+def _counted_layer(exercise: Exercise) -> set[str]:
     """Two exercises that count the same layer would half answer each other."""
     problem = exercise.problem or {"x": None}
-    return (
-        b""
-        if "x" in problem
-        else msgspec.json.encode([problem["input"].get("features"), problem["layers"][0]["units"]])
-    )
+    return set() if "x" in problem else {f"{problem['input'].get('features')} {problem['layers'][0]['units']}"}
 
 
-def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: set[bytes]) -> Exercise:
+def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: set[str], excluded: Collection[str] = ()) -> Exercise:
     """Adds it to `seen`."""
-    form, cell, rng = _form(slot), find_cell(slot.cell, None), Stream(quiz.seed, "numbers", slot.stream, sheet)
+    form, cell, rng = form_of(slot), find_cell(slot.cell, None), Stream(quiz.seed, "numbers", slot.stream, sheet)
+    pinned = {letter: range(low, high + 1) for letter, (low, high) in slot.pinned.items()}
     for attempt in range(MOST_DRAWS):
-        plan = Stream(quiz.seed, "plan", slot.stream)
+        plan, choosy = Stream(quiz.seed, "plan", slot.stream), attempt < CHOOSY_DRAWS
         draw = Draw(
-            messages(quiz.lang), cell, slot.level, quiz.decimals, slot.subject, plan, rng, choosy=attempt < CHOOSY_DRAWS
+            messages(quiz.lang), cell, slot.level, quiz.decimals, slot.subject, plan, rng, pinned, choosy, slot.own
         )
         try:
-            exercise = form.build(draw)
-            draw.require(fingerprint(exercise) not in seen)
-            draw.prefer(_counted_layer(exercise) not in seen or attempt > 10)
+            exercise = replace(
+                form.build(draw),
+                topic=slot.topic,
+                form=slot.form,
+                difficulty=DIFFICULTIES[slot.level],
+                subject=slot.subject,
+            )
+            if not slot.own:
+                marks, layer = fingerprints(exercise), _counted_layer(exercise)
+                draw.require(not any(mark in excluded for mark in marks if not slot.subject))
+                draw.require(seen.isdisjoint(marks) and (seen.isdisjoint(layer) or attempt > 10))
+                seen |= marks | layer
         except Redraw:
             continue
-        seen |= {fingerprint(exercise), _counted_layer(exercise)} - {b""}
-        return replace(
-            exercise, topic=slot.topic, form=slot.form, difficulty=DIFFICULTIES[slot.level], subject=slot.subject
-        )
+        return worth(exercise, slot.points) if slot.points else exercise
     raise InputError(
-        f"found no sound, unused numbers for a {slot.topic} exercise on {cell.name} at {quiz.decimals} decimals; "
-        "use more decimals, fewer exercises or other sizes"
+        f"found no sound, unused numbers for a {slot.topic} exercise ({slot.form}) on {cell.name} at "
+        f"{quiz.decimals} decimals; use more decimals, fewer exercises or other sizes"
     )
 
 
-def draw_sheet(quiz: StoredQuiz, sheet: str) -> Sheet:
-    seen: set[bytes] = set()
-    exercises = [draw_exercise(quiz, slot, sheet, seen) for slot in quiz.slots]
-    return Sheet(sheet, [_numbered(exercise, number) for number, exercise in enumerate(exercises, 1)])
+def draw_sheet(quiz: StoredQuiz, sheet: str, student: Student | None = None) -> Sheet:
+    seen: set[str] = set()
+    exercises = [draw_exercise(quiz, slot, sheet, seen, quiz.excluded) for slot in quiz.slots]
+    # Last, and after the exercises that they replace, so that no other exercise changes.
+    for number, slot in quiz.redraws:
+        if slot.subject == exercises[number - 1].subject != "":
+            seen -= fingerprints(exercises[number - 1])
+        exercises[number - 1] = draw_exercise(quiz, slot, sheet, seen, quiz.excluded)
+    return Sheet(sheet, [numbered(exercise, number) for number, exercise in enumerate(exercises, 1)], student)
 
 
-def _numbered(exercise: Exercise, number: int) -> Exercise:
-    return replace(
-        exercise,
-        parts=[replace(part, id=f"{number}{lettered(place).lower()}") for place, part in enumerate(exercise.parts)],
-    )
-
-
-def reference(slots: Sequence[Slot], say: Messages) -> list[Block]:
-    """The equations of each cell that students are not expected to know by heart."""
-    blocks: list[Block] = []
-    for declaration in dict.fromkeys(
-        each for slot in slots for each in needs_printing(_form(slot), find_cell(slot.cell, None))
-    ):
-        cell, title = build_cell(declaration), plain(declaration.title)
-        if declaration.depends_on("reset_after"):
-            title += " (`reset_after=False`)"
-        if any(slot.subject == order_fact(declaration) for slot in slots):
-            blocks += [
-                Paragraph(say("sheet.reference-unordered", title=title)),
-                equation_chains(out_of_order(cell.equations)),
-            ]
-        else:
-            blocks += [Paragraph(f"{title}:"), equation_chains(cell.equations)]
-        blocks += variant_notes(declaration, cell, say)
-    return blocks
+def numbered(exercise: Exercise, number: int) -> Exercise:
+    parts = [replace(part, id=f"{number}{lettered(place).lower()}") for place, part in enumerate(exercise.parts)]
+    return replace(exercise, parts=parts)

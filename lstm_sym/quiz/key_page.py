@@ -1,16 +1,37 @@
-"""The answer key: a table to mark from, then each exercise worked."""
+"""The answer key, the solutions that students may see afterwards, and the markers' grid."""
 
-from lstm_sym.document.blocks import Block, Document, Heading, PageBreak, Paragraph, Question, Table, Together, plain
+from lstm_sym.document.blocks import (
+    Block,
+    Bullets,
+    Document,
+    Heading,
+    PageBreak,
+    Paragraph,
+    Question,
+    Table,
+    Together,
+    plain,
+)
 from lstm_sym.document.messages import Messages, messages
-from lstm_sym.exercises.model import Exercise
+from lstm_sym.exercises.model import Exercise, Part
+from lstm_sym.quiz.answer_grid import answer_grid
 from lstm_sym.quiz.answers import answer_text, letter, range_text, short
-from lstm_sym.quiz.sheet_page import exercise_heading, reference_blocks, summary
+from lstm_sym.quiz.sheet_page import (
+    exercise_heading,
+    quiz_document,
+    reference_blocks,
+    section_heading,
+    summary,
+    title_of,
+    whose,
+)
 from lstm_sym.quiz.stored import Sheet, StoredQuiz
 
 MOST_WRONG_ANSWERS = 4
 
 
-def key_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
+def key_page(quiz: StoredQuiz, sheet: Sheet, for_student: bool = False) -> Document:
+    """A student's copy has no seed."""
     say = messages(quiz.lang)
     blocks: list[Block] = [
         Heading(say("key.answers")),
@@ -20,50 +41,96 @@ def key_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
         *reference_blocks(quiz, say),
     ]
     for number, exercise in enumerate(sheet.exercises, 1):
-        blocks += worked_exercise(number, exercise, say)
-    title, version = say("key.title", title=say("sheet.title")), say("sheet.version", id=plain(sheet.id))
-    subtitle = f"{version}. {summary(sheet, say)}. {say('key.seed', seed=plain(quiz.seed))}."
-    return say.document(title, blocks, subtitle=subtitle, footer=f"{title}. {version}")
+        blocks.append(Together([*section_heading(quiz, number), *question_blocks(number, exercise, say)]))
+        blocks += [
+            *_solution(exercise, say),
+            *answer_blocks(exercise, say),
+            *_why(exercise, say),
+            *_usual_wrong_answers(exercise, say),
+        ]
+    title = say("key.solutions-title" if for_student else "key.title", title=title_of(quiz, say))
+    facts = [
+        whose(sheet, say),
+        summary(quiz, sheet, say),
+        *[say("key.seed", seed=plain(quiz.seed))] * (not for_student),
+    ]
+    return quiz_document(quiz, title, blocks, facts, f"{title}. {whose(sheet, say)}")
+
+
+def markers_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
+    """To lay beside a paper's answer grid."""
+    say = messages(quiz.lang)
+    notes = list(say.entry("key.marking-rules"))
+    for part in sheet.parts:
+        if part.before and len(part.before) < len(part.answer) * (len(part.answer) - 1) // 2:
+            notes.append(
+                say(
+                    "key.any-order", part=part.id, pairs=", ".join(f"{first}–{second}" for first, second in part.before)
+                )
+            )
+        if part.rubric:
+            notes.append(f"**{part.id}:** " + " ".join(f"[{short(each.points)}] {each.text}" for each in part.rubric))
+    title = say("key.grid-title", title=title_of(quiz, say))
+    blocks: list[Block] = [answer_grid(sheet, say, filled=True), Bullets(notes, small=True)]
+    return quiz_document(quiz, title, blocks, [whose(sheet, say)], f"{title}. {whose(sheet, say)}")
 
 
 def _answer_table(sheet: Sheet, say: Messages) -> Table:
-    rows = []
-    for number, exercise in enumerate(sheet.exercises, 1):
-        answers = [f"**({letter(part)})** {answer_text(part.kind, part.answer, say)}" for part in exercise.parts]
-        unbroken = [answer.replace(" ", "\N{NO-BREAK SPACE}") if len(answer) < 60 else answer for answer in answers]
-        rows.append([f"**{number}**", " \N{EM SPACE}".join(unbroken), short(exercise.points)])
+    def short_answer(part: Part) -> str:
+        answer = say("key.see-rubric") if part.kind == "open" else answer_text(part.kind, part.answer, say)
+        answer = f"**({letter(part)})** {answer}"
+        return answer.replace(" ", "\N{NO-BREAK SPACE}") if len(answer) < 60 else answer
+
+    rows = [
+        [f"**{number}**", " \N{EM SPACE}".join(map(short_answer, exercise.parts)), short(exercise.points)]
+        for number, exercise in enumerate(sheet.exercises, 1)
+    ]
     return Table("rwr", say.entry("key.answer-columns"), rows)
 
 
-def worked_exercise(number: int, exercise: Exercise, say: Messages) -> list[Block]:
+def question_blocks(number: int, exercise: Exercise, say: Messages) -> list[Block]:
+    """The statement, and those prompts that a table of the parts would not show in full."""
     asked = [
         Question(letter(part), part.prompt, part.options)
         for part in exercise.parts
         if part.options or len(exercise.parts) == 1
     ]
-    blocks: list[Block] = [Together([exercise_heading(number, exercise, say), *exercise.statement, *asked])]
-    if exercise.solution and exercise.solution[0].kind != "heading":
-        blocks.append(Heading(say("key.solution"), level=2))
-    blocks += [*exercise.solution, _answers(exercise, say)]
-    if exercise.why:
-        blocks.append(Paragraph(say("key.why", why=exercise.why)))
-    return blocks + _usual_wrong_answers(exercise, say)
+    return [exercise_heading(number, exercise, say), *exercise.statement, *asked]
 
 
-def _answers(exercise: Exercise, say: Messages) -> Block:
-    parts = exercise.parts
+def working_blocks(exercise: Exercise, say: Messages) -> list[Block]:
+    return [*_solution(exercise, say), *_why(exercise, say)]
+
+
+def _solution(exercise: Exercise, say: Messages) -> list[Block]:
+    needs_heading = bool(exercise.solution) and exercise.solution[0].kind != "heading"
+    blocks: list[Block] = [*[Heading(say("key.solution"), level=2)] * needs_heading, *exercise.solution]
+    for part in exercise.parts:
+        if part.rubric:
+            rows = [[short(each.points), each.text] for each in part.rubric]
+            blocks += [
+                Paragraph(say("key.model-answer", answer=part.answer)),
+                Table("rw", say.entry("key.rubric-columns"), rows),
+            ]
+    return blocks
+
+
+def _why(exercise: Exercise, say: Messages) -> list[Block]:
+    return [Paragraph(say("key.why", why=exercise.why))] if exercise.why else []
+
+
+def answer_blocks(exercise: Exercise, say: Messages) -> list[Block]:
+    parts = [part for part in exercise.parts if part.kind != "open"]
     answers = [answer_text(part.kind, part.answer, say) for part in parts]
-    if len(parts) == 1 and not parts[0].accept:
-        return Paragraph(say("key.answer", answer=answers[0]))
-    header = list(say.entry("key.part-columns"))
-    columns = "lll"
+    if len(parts) < 2 and not any(part.accept for part in parts):
+        return [Paragraph(say("key.answer", answer=answer)) for answer in answers]
+    header, columns = list(say.entry("key.part-columns")), "lll"
     rows = [[f"({letter(part)})", part.prompt, f"**{answer}**"] for part, answer in zip(parts, answers, strict=True)]
     remarks = [range_text(part, say) or part.why for part in parts]
     if any(remarks):
         header.append(say("key.accepted" if any(part.accept for part in parts) else "key.remark"))
-        rows = [[*row, remark] for row, remark in zip(rows, remarks, strict=True)]
-        columns += "w"
-    return Table(columns, header, rows)
+        rows, columns = [[*row, remark] for row, remark in zip(rows, remarks, strict=True)], "lllw"
+    return [Table(columns, header, rows)]
 
 
 def _usual_wrong_answers(exercise: Exercise, say: Messages) -> list[Block]:
@@ -71,7 +138,10 @@ def _usual_wrong_answers(exercise: Exercise, say: Messages) -> list[Block]:
     rows: dict[str, list[str]] = {}
     for part in exercise.parts:
         for wrong in part.mistakes:
-            row = [f"({letter(part)})", answer_text(part.kind, wrong.answer, say), say(f"mistake.{wrong.mistake}")]
-            rows.setdefault(wrong.mistake, row)
-    chosen = list(rows.values())[:MOST_WRONG_ANSWERS]
-    return [Table("llw", say.entry("key.wrong-columns"), chosen)] if chosen else []
+            if wrong.mistake not in rows and len(rows) < MOST_WRONG_ANSWERS:
+                rows[wrong.mistake] = [
+                    f"({letter(part)})",
+                    answer_text(part.kind, wrong.answer, say),
+                    say(f"mistake.{wrong.mistake}"),
+                ]
+    return [Table("llw", say.entry("key.wrong-columns"), list(rows.values()))] if rows else []

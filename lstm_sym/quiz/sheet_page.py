@@ -11,6 +11,8 @@ from lstm_sym.document.blocks import (
     Document,
     Fields,
     Heading,
+    PageBreak,
+    Paragraph,
     Question,
     Space,
     Text,
@@ -19,77 +21,122 @@ from lstm_sym.document.blocks import (
 )
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.exercises.model import DECIMAL_KINDS, Exercise, Part
-from lstm_sym.quiz.answers import letter, points_text, short
-from lstm_sym.quiz.stored import Sheet, StoredQuiz
+from lstm_sym.quiz.answer_grid import answer_grid
+from lstm_sym.quiz.answers import cell_counts, letter, points_text, short
+from lstm_sym.quiz.stored import Look, Sheet, StoredQuiz
 
 # Millimetres. A box's size follows from the kind of answer, never from the answer.
 _BOX_WIDTHS = {"choice": 12, "boolean": 12, "order": 40, "formula": 62, "shape": 34}
 _ROOM_PER_MINUTE, _MOST_ROOM = 7, 85
 _WORKED_KINDS = ("integer", "formula", *DECIMAL_KINDS)
+_BLANK = "_" * 14
+
+
+def title_of(quiz: StoredQuiz, say: Messages) -> Text:
+    return plain(quiz.look.title) or say("sheet.title")
+
+
+def whose(sheet: Sheet, say: Messages) -> Text:
+    return plain(f"{sheet.student.name} ({sheet.id})") if sheet.student else say("sheet.version", id=plain(sheet.id))
+
+
+def quiz_document(quiz: StoredQuiz, title: Text, blocks: list[Block], facts: list[Text], footer: Text) -> Document:
+    look = quiz.look
+    subtitle = " · ".join(filter(None, [plain(look.course), plain(look.date), *facts]))
+    return messages(quiz.lang).document(
+        title, blocks, subtitle=subtitle, footer=footer, paper=look.paper, logo=look.logo
+    )
 
 
 def sheet_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
-    say = messages(quiz.lang)
-    notes = [say("sheet.calculator") + " " + say("notation.symbols"), say("notation.products")]
+    say, look = messages(quiz.lang), quiz.look
+    notes = [*map(plain, look.instructions), say("sheet.in-the-grid" if look.answer_grid else "sheet.in-boxes")]
+    notes[-1] += "" if look.instructions else " " + say("sheet.calculator")
+    notes.append(f"{say('notation.symbols')} {say('notation.products')}")
     if any(part.kind in DECIMAL_KINDS for part in sheet.parts):
-        notes.append(say("sheet.rounding", decimals=quiz.decimals))
-    blocks: list[Block] = [
-        Fields([(say(f"sheet.{field}"), "") for field in ("name", "id", "class")]),
-        Bullets(notes, small=True),
-    ]
-    blocks += reference_blocks(quiz, say)
+        notes.append(f"{say('sheet.rounding', decimals=quiz.decimals)} {say('sheet.follow-through')}")
+    blocks: list[Block] = [_fields(sheet, say), Bullets(notes, small=True), *reference_blocks(quiz, say)]
     for number, exercise in enumerate(sheet.exercises, 1):
-        blocks.append(Together([exercise_heading(number, exercise, say), *exercise.statement, *_answer_area(exercise)]))
-    title, version = say("sheet.title"), say("sheet.version", id=plain(sheet.id))
-    return say.document(title, blocks, subtitle=f"{version}. {summary(sheet, say)}.", footer=f"{title}. {version}")
+        opening = [*section_heading(quiz, number), exercise_heading(number, exercise, say)]
+        blocks.append(Together([*opening, *exercise.statement, *_answer_area(exercise, look)]))
+    if look.answer_grid:
+        blocks += [PageBreak(), Heading(say("sheet.grid")), _fields(sheet, say), answer_grid(sheet, say, filled=False)]
+    footer = whose(sheet, say)
+    if not sheet.student:
+        footer += f". {say('sheet.name')}: {_BLANK}{_BLANK} {say('sheet.id')}: {_BLANK}"
+    facts = [*[whose(sheet, say)] * (not sheet.student), summary(quiz, sheet, say)]
+    return quiz_document(quiz, title_of(quiz, say), blocks, facts, footer)
+
+
+def _fields(sheet: Sheet, say: Messages) -> Fields:
+    student = sheet.student
+    known = (
+        {"name": student.name, "id": sheet.id, "class": student.group}
+        if student
+        else dict.fromkeys(("name", "id", "class"), "")
+    )
+    known |= {"room": student.room} if student and student.room else {}
+    return Fields([(say(f"sheet.{field}"), plain(text)) for field, text in known.items()])
 
 
 def reference_blocks(quiz: StoredQuiz, say: Messages) -> list[Block]:
     return [Heading(say("sheet.reference")), *quiz.reference] if quiz.reference else []
 
 
-def summary(sheet: Sheet, say: Messages) -> Text:
+def summary(quiz: StoredQuiz, sheet: Sheet, say: Messages) -> Text:
+    key = "sheet.summary-timed" if quiz.look.duration else "sheet.summary"
     return say(
-        "sheet.summary", count=len(sheet.exercises), points=points_text(sheet.points, say), minutes=sheet.minutes
+        key,
+        count=len(sheet.exercises),
+        points=points_text(sheet.points, say),
+        minutes=quiz.look.duration or sheet.minutes,
     )
 
 
+def section_heading(quiz: StoredQuiz, number: int) -> list[Block]:
+    title = quiz.slots[number - 1].title
+    return [Heading(plain(title), level=0)] if title else []
+
+
 def exercise_heading(number: int, exercise: Exercise, say: Messages) -> Heading:
-    title = say("sheet.exercise", number=number, topic=say(f"topic.{exercise.topic}"))
+    title = say("sheet.exercise", number=number, topic=say(f"topic.{exercise.topic}")).rstrip(". ")
     return Heading(title, say("sheet.note", points=points_text(exercise.points, say), minutes=exercise.minutes))
 
 
 def is_symbol(part: Part) -> bool:
     """Whether the prompt is just the name of what is asked."""
-    return bool(re.fullmatch(r"\$[^$]+\$|`[^`]+`", part.prompt)) and not part.options
+    return bool(re.fullmatch(r"\$[^$]+\$|`[^`]+`", part.prompt)) and part.kind in (*_WORKED_KINDS, "shape")
 
 
 def _box(part: Part) -> Box:
-    rows, columns = 1, 1
-    if part.kind in ("vector", "matrix"):
-        rows, columns = len(part.answer), len(part.answer[0]) if part.kind == "matrix" else 1
     prompt = f"{part.prompt}:" if part.kind == "shape" or part.prompt[0] == "`" else f"{part.prompt[:-1]} =$"
-    return Box(
-        letter(part),
-        prompt if is_symbol(part) else "",
-        f"[{short(part.points)}]",
-        rows,
-        columns,
-        _BOX_WIDTHS.get(part.kind, 24),
-    )
+    rows, columns = cell_counts(part)
+    width = min(_BOX_WIDTHS.get(part.kind, 24), 130 // columns)
+    return Box(letter(part), prompt if is_symbol(part) else "", f"[{short(part.points)}]", rows, columns, width)
 
 
-def _answer_area(exercise: Exercise) -> list[Block]:
+def _answer_area(exercise: Exercise, look: Look) -> list[Block]:
     blocks: list[Block] = []
     for symbols, parts in groupby(exercise.parts, is_symbol):
-        if symbols:
+        if symbols and look.answer_grid:
+            blocks.append(
+                Paragraph(" \N{EM SPACE}".join(f"({letter(part)})\N{NO-BREAK SPACE}{part.prompt}" for part in parts))
+            )
+        elif symbols:
             blocks.append(Boxes([_box(part) for part in parts]))
         else:
-            blocks += [Question(letter(part), part.prompt, part.options, _box(part)) for part in parts]
-    if (
-        exercise.solution
-        and all(part.kind in _WORKED_KINDS for part in exercise.parts[:1])
-        and exercise.solution[0].kind != "code"
-    ):
-        blocks.append(Space(min(_ROOM_PER_MINUTE * exercise.minutes, _MOST_ROOM)))
+            blocks += [
+                Question(
+                    letter(part),
+                    part.prompt,
+                    part.options,
+                    None if look.answer_grid or part.kind == "open" else _box(part),
+                )
+                for part in parts
+            ]
+    first = exercise.parts[0]
+    is_worked = first.kind in _WORKED_KINDS and exercise.solution and exercise.solution[0].kind != "code"
+    # An open answer is written in this space, so even a compact sheet keeps it.
+    if first.kind == "open" or (is_worked and not look.compact):
+        blocks.append(Space(min((_ROOM_PER_MINUTE + 5 * (first.kind == "open")) * exercise.minutes, _MOST_ROOM)))
     return blocks

@@ -25,11 +25,38 @@ class Slot(msgspec.Struct, frozen=True, omit_defaults=True):
     level: int
     cell: str | dict[str, Any]
     subject: str = ""
+    pinned: dict[str, tuple[int, int]] = {}
+    points: float | None = None
+    title: str = ""  # of the section that it opens
+    own: dict[str, Any] = {}
+
+
+class Student(msgspec.Struct, frozen=True, omit_defaults=True):
+    name: str
+    group: str = ""
+    room: str = ""
+
+
+class Look(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a blueprint says about the pages, as the lecturer typed it."""
+
+    course: str = ""
+    title: str = ""
+    date: str = ""
+    duration: int | None = None
+    instructions: list[str] = []
+    logo: bytes = b""
+    paper: str = "a4"
+    compact: bool = False
+    answer_grid: bool = False
+    sort_by: str = "class"
+    templates: dict[str, str] = {}
 
 
 class Sheet(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
     exercises: list[Exercise]
+    student: Student | None = None
 
     @property
     def parts(self) -> list[Part]:
@@ -49,7 +76,10 @@ class StoredQuiz(msgspec.Struct, frozen=True, kw_only=True):
     seed: str
     lang: str
     decimals: int
+    look: Look
     slots: list[Slot]
+    redraws: list[tuple[int, Slot]]  # exercise numbers, and what takes their place
+    excluded: dict[str, bool]  # fingerprints of earlier quizzes' exercises, as an ordered set
     reference: list[Block]  # equations printed before the first exercise
     sheets: list[Sheet]
 

@@ -3,10 +3,11 @@
 import html
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from lstm_sym.render import maths
+from lstm_sym.render.latex_text import latex_text
 from lstm_sym.render.notation import parse, width
 
 _SPAN = re.compile(r"\$(?P<maths>[^$]+)\$|`(?P<code>[^`]+)`|(?P<bold>\*\*)|(?P<text>(?:\\.|[^\\$`*])+|.)", re.DOTALL)
@@ -42,25 +43,19 @@ def text_width(text: str) -> float:
     return sum(width(parse(contents)) if kind == "maths" else 0.53 * len(contents) for kind, contents in spans(text))
 
 
-_LATEX_TEXT = str.maketrans(
-    {sign: rf"\ensuremath{{{command}}}" for sign, command in maths.LATEX_SIGNS.items() if not sign.isascii()}
-    | {sign: f"\\{sign}" for sign in "{}$&#_%"}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "`": r"\textasciigrave{}"}
-    | {"[": "{[}", "]": "{]}", "*": "{*}", "-": "-{}", "<": "<{}", ">": ">{}", '"': r"\textquotedbl{}"}
-    | {"\n": " ", "\N{NO-BREAK SPACE}": "~", "\N{EM SPACE}": r"\quad{}"}
-)
-
-
-def latex_text(text: str) -> str:
-    return re.sub(r"(?<=[-<>])\{\}(?![-<>])", "", text.translate(_LATEX_TEXT))
-
-
 def markdown_text(text: str) -> str:
-    # A dollar sign is wrapped because GitHub looks for maths after it has removed backslashes.
-    escaped = re.sub(
-        r"[\\`*_<>|#~]|&(?=\w+;|#)|\](?=[(\[:])|\[(?=[\[^])|==|%%", lambda found: "\\" + "\\".join(found[0]), text
+    markup = (
+        r"[\\`*_<>|#~{]|&(?=\w+;|#)|\](?=[(\[:])|\[(?=[\[^])|==|%%|^[-+](?= )|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )"
     )
+    escaped = re.sub(markup, lambda found: "\\" + "\\".join(found[0]), text)
+    # A dollar sign is wrapped because GitHub looks for maths after it has removed backslashes.
     return escaped.replace("$", r"<span>\$</span>").replace("\n", " ")
+
+
+def _platform_text(text: str) -> str:
+    """Braces could make a cloze blank. MathJax looks for \\( and $$, but only within one piece of text."""
+    escaped = html.escape(text, quote=False).replace("{", "&#123;")
+    return re.sub(r"[\\$]", r"<span>\g<0></span>", escaped)
 
 
 def _markdown_maths(source: str) -> str:
@@ -89,3 +84,11 @@ HTML = Prose(
     lambda code: f"<code>{html.escape(code)}</code>",
     ("<strong>", "</strong>"),
 )
+WORD = replace(MARKDOWN, maths=lambda source: f"${maths.LATEX(source)}$")
+PLATFORM = replace(
+    HTML,
+    text=_platform_text,
+    maths=lambda source: rf"\({html.escape(maths.LATEX(source), quote=False)}\)",
+    code=lambda code: f"<code>{_platform_text(code)}</code>",
+)
+XML = Prose(html.escape, lambda source: html.escape(TEXT.maths(source)), html.escape, ("", ""))

@@ -1,0 +1,76 @@
+"""`generate`."""
+
+from collections.abc import Iterable, Sequence
+from os import fspath
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from lstm_sym import limits
+from lstm_sym.api.options import names, whole_number
+from lstm_sym.api.quizzes import Place, Quiz
+from lstm_sym.errors import located
+from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.files import checked
+from lstm_sym.networks.cell_file import CellSource
+from lstm_sym.parallel import Progress
+from lstm_sym.quiz.blueprint import Blueprint, as_list, read_blueprint
+from lstm_sym.quiz.composing import compose, sitters, with_sheets
+from lstm_sym.quiz.sections import request_of
+
+
+def generate(
+    blueprint: Place | None = None,
+    *,
+    count: int | None = None,
+    seed: int | str | None = None,
+    topics: str | Iterable[str] = (),
+    cells: CellSource | Sequence[CellSource] = (),
+    difficulty: str | None = None,
+    decimals: int | None = None,
+    lang: str | None = None,
+    versions: int | None = None,
+    roster: Place | None = None,
+    spares: int | None = None,
+    sort_by: str | None = None,
+    compact: bool | None = None,
+    answer_grid: bool | None = None,
+    formula_sheet: bool | None = None,
+    templates: Place | None = None,
+    exclude: Place | Sequence[Place] = (),
+    redraw: Sequence[int] = (),
+    progress: Progress | None = None,
+) -> Quiz:
+    """Each keyword overrides the blueprint; `count` or `topics` takes the place of its sections.
+
+    With neither, a sheet has 20 exercises, or as many as its topics have.
+    """
+    exam = read_blueprint(Path(blueprint)) if blueprint is not None else Blueprint()
+    options: dict[str, Any] = {"seed": seed, "decimals": decimals, "lang": lang, "spares": spares, "sort_by": sort_by}
+    options |= {
+        "compact": compact,
+        "answer_grid": answer_grid,
+        "formula_sheet": formula_sheet,
+        "templates": templates and fspath(templates),
+    }
+    settings = msgspec.structs.asdict(exam) | {name: value for name, value in options.items() if value is not None}
+    if versions is not None or roster is not None:
+        settings |= {"versions": versions, "roster": roster and fspath(roster)}
+    settings |= {"exclude": [*as_list(exam.exclude), *map(fspath, as_list(exclude))], "redraw": [*exam.redraw, *redraw]}
+    exam = checked(settings, Blueprint)
+    whole_number("decimals", exam.decimals, limits.DECIMALS)
+
+    overrides = {name: value for name, value in (("cell", as_list(cells)), ("difficulty", difficulty)) if value}
+    chosen = names(topics, "topic", TOPICS)
+    tables, places = exam.section, [f"{blueprint}: section {number}" for number in range(1, len(exam.section) + 1)]
+    if chosen or count is not None or not tables:
+        chosen = chosen or [name for table in tables if isinstance(table, dict) for name in as_list(table.get("topic"))]
+        wanted = None if count is None else whole_number("count", count, range(1, limits.EXERCISES + 1))
+        tables, places = [{"topic": chosen, "count": wanted}], [""]
+    requests = []
+    for table, place in zip(tables, places, strict=True):
+        with located(place):
+            requests.append(request_of(table, Path(blueprint or "").parent, overrides))
+    people = sitters(exam)
+    return Quiz(with_sheets(compose(exam, requests, places), people, progress), formats=exam.formats)

@@ -1,0 +1,81 @@
+"""Commands that mark."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import lstm_sym
+from lstm_sym.cli.shared import format_option, given, progress
+
+_MOST_NOTICES = 20
+
+
+@click.command()
+@click.argument("quiz", type=Path)
+@click.argument("responses", type=Path, nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print the marks as JSON, and write files only with --out.")
+@click.option("--by-markers", is_flag=True, help="Markers typed the files: . is 'as the key', .. the whole exercise.")
+@click.option(
+    "--marker-file",
+    "marker_files",
+    type=Path,
+    metavar="FILE",
+    multiple=True,
+    help="A marker's file, beside students' forms.",
+)
+@click.option(
+    "--repeats",
+    type=click.Choice(["last", "first", "best"]),
+    default="last",
+    show_default=True,
+    help="Which of a student's submissions counts.",
+)
+@click.option("--rulings", type=Path, metavar="FILE", help="[default: teacher/rulings.toml]")
+@format_option("Of the feedback pages: any of html, pdf, md, docx.  [default: html]")
+@click.option("--no-working", is_flag=True, help="Feedback without questions, right answers or working.")
+@click.option("--student", "students", metavar="ID", multiple=True, help="Write only this student's feedback.")
+@click.option("--out", type=Path, metavar="DIR", help="[default: teacher/marks]")
+def check(
+    quiz: Path,
+    responses: tuple[Path, ...],
+    as_json: bool,
+    by_markers: bool,
+    marker_files: tuple[Path, ...],
+    repeats: str,
+    rulings: Path | None,
+    no_working: bool,
+    **output: Any,
+) -> None:
+    """Mark a class from CSV or xlsx files."""
+    import msgspec
+
+    forms, typed = ((), (*responses, *marker_files)) if by_markers else (responses, marker_files)
+    marks = lstm_sym.Quiz.load(quiz).check_class(forms, by_markers=typed, repeats=repeats, rulings=rulings)
+    folder = (
+        None
+        if as_json and not output["out"]
+        else marks.export(**given(output), working=not no_working, progress=progress("Writing feedback"))
+    )
+    for notice in marks.notices[:_MOST_NOTICES]:
+        click.echo(f"{notice.kind}: {notice.message}", err=True)
+    if marks.notices[_MOST_NOTICES:]:
+        click.echo(
+            f"… and {len(marks.notices) - _MOST_NOTICES} more, in {'the JSON' if as_json else 'notices.csv'}.", err=True
+        )
+    click.echo(msgspec.json.encode(marks.as_json()).decode() if as_json else f"{marks.summary()}\nWrote {folder}.")
+
+
+@click.command()
+@click.argument("marks", type=Path, nargs=-1, required=True)
+@click.option("--layout", type=click.Choice(["plain", "moodle", "canvas"]), default="plain", show_default=True)
+@click.option(
+    "--keep", type=click.Choice(["last", "best"]), default="last", show_default=True, help="For a student who sat both."
+)
+@click.option("--title", default="Quiz", show_default=True, help="The grade's column in Moodle or Canvas.")
+@click.option("--out", type=Path, metavar="FILE", default="gradebook.csv", show_default=True, help="A new CSV file.")
+def gradebook(marks: tuple[Path, ...], out: Path, **options: Any) -> None:
+    """Combine the marks of an exam and its make-up into one file."""
+    if unfinished := lstm_sym.gradebook(marks, out, **options):
+        click.echo(f"No final mark for {len(unfinished)}: {', '.join(unfinished)}", err=True)
+    click.echo(f"Wrote {out}.")

@@ -1,0 +1,55 @@
+"""Commands that work through a problem or a cell."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import lstm_sym
+from lstm_sym.cli.shared import DECIMALS, LANG, format_option, given
+
+if TYPE_CHECKING:
+    from lstm_sym.api.pages import Page
+
+_FORMAT = format_option("Write files instead of printing: any of md, tex, pdf, html, docx.")
+_OUT = click.option(
+    "--out", type=Path, metavar="DIR", help="Folder for those files.  [default: a new one under output/]"
+)
+
+
+def _written(page: "Page", formats: tuple[str, ...], out: Path | None) -> list[Path]:
+    return page.export(out, **given({"formats": formats})) if formats or out else []
+
+
+def _show(page: "Page", formats: tuple[str, ...], out: Path | None) -> None:
+    click.echo("\n".join(map(str, _written(page, formats, out))) or str(page).rstrip("\n"))
+
+
+@click.command()
+@click.argument("file", type=Path)
+@click.option("--json", "as_json", is_flag=True, help="Print each quantity, unrounded and as printed.")
+@DECIMALS
+@LANG
+@_FORMAT
+@_OUT
+def solve(file: Path, as_json: bool, formats: tuple[str, ...], out: Path | None, **options: Any) -> None:
+    """Work through a problem file, or count a Keras or PyTorch model."""
+    import json
+
+    solution = lstm_sym.solve(file, **given(options))
+    if as_json:
+        _written(solution, formats, out)
+        click.echo(json.dumps({"values": solution.values, "printed": solution.printed}))
+    else:
+        _show(solution, formats, out)
+
+
+@click.command()
+@click.argument("cell", metavar="NAME|FILE")
+@click.option("--framework", metavar="textbook|keras|pytorch", help="Whose count.  [default: textbook]")
+@LANG
+@_FORMAT
+@_OUT
+def derive(cell: str, formats: tuple[str, ...], out: Path | None, **options: Any) -> None:
+    """Show a cell's equations, weights, count and gradients."""
+    _show(lstm_sym.derive(cell, **given(options)), formats, out)

@@ -1,0 +1,1 @@
+"""From what students typed to their marks."""

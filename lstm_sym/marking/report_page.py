@@ -1,0 +1,115 @@
+"""The class report: how the scores spread, how each part worked, and what to teach again."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from lstm_sym.document.blocks import Block, Bullets, Document, Figure, Heading, Paragraph, Shape, Table, Wire, plain
+from lstm_sym.document.messages import Messages, messages
+from lstm_sym.marking.classroom import ClassMarks
+from lstm_sym.marking.results import SheetResult, Status
+from lstm_sym.quiz.answers import short
+from lstm_sym.quiz.sheet_page import title_of
+from lstm_sym.quiz.stored import StoredQuiz
+
+_BINS, _BAR, _HEIGHT = 10, 15, 45
+_MOST_MISTAKES = 10
+_HARD, _WEAK = 0.4, 0.1
+
+
+def report_page(quiz: StoredQuiz, marks: ClassMarks) -> Document:
+    say = messages(quiz.lang)
+    done = [result for result in marks.students if result.complete]
+    blocks: list[Block] = [Paragraph(say("report.papers", marked=len(marks.students), complete=len(done)))]
+    if done:
+        scores = [result.score for result in done]
+        figures = {
+            "mean": statistics.fmean(scores),
+            "median": statistics.median(scores),
+            "low": min(scores),
+            "high": max(scores),
+        }
+        spread = say(
+            "report.spread", most=short(done[0].max_score), **{name: short(value) for name, value in figures.items()}
+        )
+        blocks += [Heading(say("report.scores")), Paragraph(spread), _histogram(done, say)]
+    blocks += [Heading(say("report.mistakes")), _mistakes(marks.students, say)]
+    blocks += [
+        Heading(say("report.parts")),
+        Paragraph(say("report.parts-note"), small=True),
+        _parts(quiz, marks.students, say),
+    ]
+    if marks.notices:
+        blocks += [
+            Heading(say("report.notices")),
+            Bullets([plain(notice.message) for notice in marks.notices], small=True),
+        ]
+    return say.document(say("report.title", title=title_of(quiz, say)), blocks)
+
+
+def _histogram(results: Sequence[SheetResult], say: Messages) -> Figure:
+    counts = Counter(min(_BINS - 1, int(_BINS * result.score / result.max_score + 1e-9)) for result in results)
+    floor, shapes = _HEIGHT + 6, []
+    for place, count in sorted(counts.items()):
+        x, height = 5 + _BAR * (place + 0.5), round(_HEIGHT * count / max(counts.values()), 2)
+        shapes += [
+            Shape("box", x, floor - height / 2, "", _BAR - 1, height),
+            Shape("label", x, floor - height - 3, str(count)),
+        ]
+    shapes += [Shape("label", 5 + _BAR * place, floor + 4, f'"{100 * place // _BINS}%"') for place in range(_BINS + 1)]
+    axis = Wire([(5, floor), (5 + _BAR * _BINS, floor)], arrow=False)
+    return Figure("scores", say("report.histogram"), 10 + _BAR * _BINS, floor + 7, shapes, [axis])
+
+
+def _mistakes(results: Sequence[SheetResult], say: Messages) -> Block:
+    students: Counter[str] = Counter()
+    parts: dict[str, Counter[str]] = defaultdict(Counter)
+    for result in results:
+        made = [(part.mistake, name) for name, part in result.parts.items() if part.mistake]
+        students.update(dict.fromkeys((mistake for mistake, _ in made), 1))
+        for mistake, name in made:
+            parts[mistake][name] += 1
+    rows = [
+        [
+            str(count),
+            f"{count / len(results):.0%}",
+            say(f"mistake.{mistake}"),
+            ", ".join(name for name, _ in parts[mistake].most_common(4)),
+        ]
+        for mistake, count in students.most_common(_MOST_MISTAKES)
+    ]
+    return Table("rrwl", say.entry("report.mistake-columns"), rows) if rows else Paragraph(say("report.no-mistakes"))
+
+
+def discrimination(results: Sequence[SheetResult], part: str) -> float | None:
+    """The correlation of a part's score with the rest of the paper. None where either does not vary."""
+    own = [result.parts[part].score for result in results]
+    rest = [
+        round(sum(each.score for each in result.parts.values()) - score, 6)
+        for result, score in zip(results, own, strict=True)
+    ]
+    return statistics.correlation(own, rest) if len(set(own)) > 1 and len(set(rest)) > 1 and len(own) > 2 else None
+
+
+def _parts(quiz: StoredQuiz, results: Sequence[SheetResult], say: Messages) -> Table:
+    rows = []
+    for exercise in quiz.sheets[0].exercises:
+        for part in exercise.parts:
+            counted = [
+                each
+                for each in results
+                if each.parts[part.id].max_score and each.parts[part.id].status != Status.PENDING
+            ]
+            share = statistics.fmean(each.parts[part.id].score for each in counted) / part.points if counted else None
+            separates = discrimination([each for each in counted if each.complete], part.id)
+            flags = [say("report.hard")] * (share is not None and share < _HARD) + [say("report.weak")] * (
+                separates is not None and separates < _WEAK
+            )
+            blank = sum(each.parts[part.id].status == Status.BLANK for each in counted)
+            numbers = [
+                "–" if share is None else f"{share:.0%}",
+                "–" if separates is None else f"{separates:.2f}",
+                str(blank),
+            ]
+            rows.append([part.id, say(f"topic.{exercise.topic}"), *numbers, ", ".join(flags)])
+    return Table("llrrrw", say.entry("report.part-columns"), rows)

@@ -1,0 +1,104 @@
+"""EXAM.toml: what an exam is made of. `lstm-quiz init` writes a commented one."""
+
+import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from lstm_sym import limits
+from lstm_sym.errors import InputError, located
+from lstm_sym.files import checked, read_bytes, read_table, read_text
+from lstm_sym.quiz.stored import Look
+
+Line = Annotated[str, msgspec.Meta(max_length=200)]
+Prose = Annotated[str, msgspec.Meta(max_length=4000)]
+Names = str | list[str]
+
+_MOST_LOGO_BYTES = 1_000_000
+_LOGO_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")
+
+
+class Blueprint(msgspec.Struct):
+    """Its paths are relative to the file; `read_blueprint` makes them relative to the current folder."""
+
+    course: Line = ""
+    title: Line = ""
+    date: Any = ""
+    duration: Annotated[int, msgspec.Meta(ge=1, le=10_000)] | None = None
+    instructions: Prose | Annotated[list[Prose], msgspec.Meta(max_length=30)] = []
+    logo: str | None = None
+    paper: str = "a4"
+    lang: str = "en"
+    decimals: int = 4
+    seed: int | str | None = None
+    formats: Names = "md,tex,pdf"
+    versions: int | None = None
+    roster: str | None = None
+    spares: int = 0
+    sort_by: Literal["class", "room", "id", "name"] = "class"
+    compact: bool = False
+    answer_grid: bool = False
+    formula_sheet: bool = False
+    templates: str | None = None
+    exclude: Names = []
+    redraw: Annotated[list[int], msgspec.Meta(max_length=limits.EXERCISES)] = []
+    section: Annotated[list[Any], msgspec.Meta(max_length=limits.EXERCISES)] = []
+
+
+def read_blueprint(path: Path) -> Blueprint:
+    with located(path):
+        blueprint = checked(read_table(path), Blueprint)
+    for key in ("logo", "roster", "templates"):
+        if getattr(blueprint, key) is not None:
+            setattr(blueprint, key, str(path.parent / getattr(blueprint, key)))
+    blueprint.exclude = [str(path.parent / each) for each in as_list(blueprint.exclude)]
+    return blueprint
+
+
+def as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def look_of(blueprint: Blueprint) -> Look:
+    paper = blueprint.paper.strip().lower()
+    if paper not in ("a4", "letter", "f4"):
+        raise InputError(f"paper: '{blueprint.paper}' is not a4, letter or f4")
+    if not isinstance(blueprint.date, str | datetime.date) or len(str(blueprint.date)) > 200:
+        raise InputError("date: write a date such as 2027-03-01, or any short text in quotation marks")
+    return Look(
+        course=blueprint.course,
+        title=blueprint.title,
+        date=blueprint.date.strftime("%Y-%m-%d %H:%M")
+        if isinstance(blueprint.date, datetime.datetime)
+        else str(blueprint.date),
+        duration=blueprint.duration,
+        instructions=[
+            line.strip() for text in as_list(blueprint.instructions) for line in text.split("\n\n") if line.strip()
+        ],
+        logo=_logo(Path(blueprint.logo)) if blueprint.logo else b"",
+        paper=paper,
+        compact=blueprint.compact,
+        answer_grid=blueprint.answer_grid,
+        sort_by=blueprint.sort_by,
+        templates=_templates(Path(blueprint.templates)) if blueprint.templates else {},
+    )
+
+
+def _logo(path: Path) -> bytes:
+    with located(f"logo {path}"):
+        content = read_bytes(path, _MOST_LOGO_BYTES)
+        if not content.startswith(_LOGO_STARTS):
+            raise InputError("must be a PNG or JPEG picture")
+    return content
+
+
+def _templates(folder: Path) -> dict[str, str]:
+    """They are stored with the quiz, so that a late student's paper looks like the rest."""
+    found = {}
+    for path in sorted([*folder.glob("*.j2"), *folder.glob("*/*.j2"), *folder.glob("*/*.css")]):
+        with located(path):
+            found[path.relative_to(folder).as_posix()] = read_text(path)
+    if not found:
+        raise InputError(f"templates {folder}: holds no template, such as typst/page.j2 or html/blocks.j2")
+    return found

@@ -1,0 +1,66 @@
+"""The equations printed before the first exercise: those that students need not know, or a formula sheet."""
+
+from collections.abc import Iterable, Sequence
+
+from lstm_sym.algebra.nodes import added
+from lstm_sym.derivation.count import DENSE_LETTERS, weight_groups
+from lstm_sym.document.blocks import Block, Chains, Paragraph, plain
+from lstm_sym.document.cell_page import equation_chains, variant_notes
+from lstm_sym.document.maths import write
+from lstm_sym.document.messages import Messages
+from lstm_sym.errors import InputError
+from lstm_sym.exercises.equations import out_of_order
+from lstm_sym.exercises.forms import equations_fact, order_fact
+from lstm_sym.networks.cell import Declaration, build_cell
+from lstm_sym.networks.network import dense_cell
+from lstm_sym.quiz.planning import cells_of
+from lstm_sym.quiz.stored import Slot
+
+_ON_THE_FORMULA_SHEET = ("layer", "network", "each-step", "one-set", "factor")
+
+
+def formula_sheet_facts(cells: Iterable[Declaration]) -> set[str]:
+    """What a formula sheet would answer."""
+    facts = set()
+    for cell in cells:
+        facts |= {
+            equations_fact(cell),
+            order_fact(cell),
+            f"{cell.name}:diagram",
+            f"{cell.name}:across-2",
+            f"{cell.name}:across-3",
+        }
+        facts |= {f"{cell.name}:formula:{name}" for name in _ON_THE_FORMULA_SHEET}
+    return facts | {"statements:gradients"}
+
+
+def reference(slots: Sequence[Slot], say: Messages, formula_sheet: bool) -> list[Block]:
+    blocks: list[Block] = []
+    for declaration in dict.fromkeys(
+        each for slot in slots for each in cells_of(slot) if formula_sheet or not each.memorised
+    ):
+        is_square = not _works_for_any_size(declaration)
+        cell, title = build_cell(declaration, is_square), plain(declaration.title)
+        title += " (`reset_after=False`)" * declaration.depends_on("reset_after")
+        if any(slot.subject == order_fact(declaration) for slot in slots):
+            blocks += [
+                Paragraph(say("sheet.reference-unordered", title=title)),
+                equation_chains(out_of_order(cell.equations)),
+            ]
+        else:
+            blocks += [Paragraph(f"{title}:"), equation_chains(cell.equations)]
+        if formula_sheet:
+            blocks.append(Chains([["P", write(added([group.formula({}) for group in weight_groups(cell)]))]]))
+        blocks += [] if is_square else variant_notes(declaration, cell, say)
+    if formula_sheet:
+        (dense,) = weight_groups(dense_cell("linear", True, False))
+        blocks.append(Paragraph(say("sheet.formula-sheet", dense=write(dense.formula(DENSE_LETTERS)))))
+    return blocks
+
+
+def _works_for_any_size(declaration: Declaration) -> bool:
+    try:
+        build_cell(declaration)
+    except InputError:
+        return False
+    return True

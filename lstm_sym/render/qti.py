@@ -1,0 +1,107 @@
+"""A QTI 1.2 package for Canvas: a pool for each exercise, in which each number or choice is a question.
+
+Canvas compares the blanks of a multi-blank question as strings, so a number must be a question of its own.
+"""
+
+import hashlib
+import io
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from lstm_sym.document.blocks import Block, Figure, Paragraph
+from lstm_sym.document.messages import Messages
+from lstm_sym.document.online import Number, OnlinePart, OnlineQuestion
+from lstm_sym.render import prose
+from lstm_sym.render.pdf import picture
+from lstm_sym.render.templating import Spelt, Templates, figure_name
+
+_CANVAS_DECIMALS = 4
+
+
+class Items(NamedTuple):
+    """One version of an exercise."""
+
+    xml: list[str]
+    points: float
+    pictures: dict[str, bytes]
+
+
+def _ident(*contents: object) -> str:
+    return "q" + hashlib.sha256(repr(contents).encode()).hexdigest()[:24]
+
+
+def _asks(part: OnlinePart, say: Messages) -> Iterator[tuple[str, str, Number | None]]:
+    """For each question that a part becomes: the end of its title, its prompt, and its range."""
+    if not part.numbers:
+        yield part.label, part.prompt, None
+    for row, numbers in enumerate(part.numbers, 1):
+        for column, number in enumerate(numbers, 1):
+            place = ",".join([str(row)] * (len(part.numbers) > 1) + [str(column)] * (len(numbers) > 1))
+            prompt = (
+                say("online.compute", name=part.prompt) if part.prompt[0] == part.prompt[-1] == "$" else part.prompt
+            )
+            prompt += f" {say('online.entry', place=place)}" if place else ""
+            # Canvas would round a longer range, and so change what counts as right.
+            shift = max(0, -int(number.low.as_tuple().exponent) - _CANVAS_DECIMALS)
+            prompt += f" {say('online.scaled', factor=10**shift)}" if shift else ""
+            yield (
+                part.label + f" [{place}]" * bool(place),
+                prompt,
+                Number(number.low.scaleb(shift), number.high.scaleb(shift), []),
+            )
+
+
+def qti_items(question: OnlineQuestion, say: Messages, templates: Templates) -> Items:
+    pictures = {}
+
+    def image(figure: Figure) -> str:
+        name = f"figures/{figure_name(figure)}.png"
+        pictures[name] = picture(figure)
+        return f"%24IMS-CC-FILEBASE%24/{name}"
+
+    def html(blocks: list[Block]) -> str:
+        return templates.fill("platform", "text.j2", blocks=blocks, image=image)
+
+    statement, solution = html(question.statement), html(question.solution)
+    asks = [(part, *ask) for part in question.parts for ask in _asks(part, say)]
+    points = sum(part.points for part in question.parts) / len(asks)
+    xml = [
+        templates.fill(
+            "xml",
+            "qti-item.j2",
+            ident=_ident(question.name, title, statement),
+            title=f"{question.name} ({title})",
+            points=round(points, 4),
+            text=statement + html([Paragraph(prompt)]),
+            solution=solution,
+            number=number,
+            choice=part.choice,
+            html=prose.PLATFORM,
+        )
+        for part, title, prompt, number in asks
+    ]
+    return Items(xml, round(points, 4), pictures)
+
+
+def qti_package(title: str, minutes: int | None, pools: Mapping[str, Iterable[Items]], templates: Templates) -> bytes:
+    versions = {name: list(items) for name, items in pools.items()}
+    pictures = {
+        name: content for each in versions.values() for items in each for name, content in items.pictures.items()
+    }
+    sections = [
+        (_ident(name), name, len(each[0].xml), each[0].points, [Spelt(item) for items in each for item in items.xml])
+        for name, each in versions.items()
+    ]
+    ident = _ident(title, [each[0].xml for each in versions.values()])
+    files = {
+        "imsmanifest.xml": templates.fill("xml", "qti-manifest.j2", ident=ident, pictures=list(pictures)).encode(),
+        f"{ident}/{ident}.xml": templates.fill(
+            "xml", "qti.j2", ident=ident, title=title, minutes=minutes, sections=sections
+        ).encode(),
+    }
+    package = io.BytesIO()
+    with zipfile.ZipFile(package, "w") as archive:
+        for name, content in (files | pictures).items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return package.getvalue()
