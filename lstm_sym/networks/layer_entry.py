@@ -24,7 +24,7 @@ _OPTIONS: dict[Kind, tuple[str, ...]] = {
     "dense": ("units", "inputs", "bias", "activation", "return_sequences", "weights"),
     "embedding": ("vocab", "units", "inputs", "weights"),
     "dropout": ("rate",),
-    "repeat-vector": ("times",),
+    "repeat-vector": ("times", "inputs"),
 }
 PLAIN_TYPES = tuple(kind for kind in _OPTIONS if kind != "recurrent")
 
@@ -84,7 +84,7 @@ def layers_of(entry: LayerEntry, flow: Flow, framework: Framework, folder: Path 
         return [Layer(kind, inputs, units, cell, flow.timesteps, is_sequence, activation)]
     if kind == "dropout":
         return [Layer(kind, inputs, inputs, None, flow.timesteps, flow.is_sequence)]
-    if flow.is_sequence or not entry.times:
+    if (flow.is_sequence and entry.inputs is None) or not entry.times:
         raise InputError("repeat-vector needs `times`, and a layer before it that returns only its last step")
     return [Layer(kind, inputs, inputs, None, entry.times)]
 
