@@ -8,9 +8,10 @@ from lstm_sym.document.blocks import Block, Text
 
 @dataclass(frozen=True)
 class Number:
+    key: Decimal
     low: Decimal
     high: Decimal
-    # Known wrong answers, as (low, high, what went wrong). None overlaps the right range or another.
+    # Known wrong answers, as (low, high, what went wrong). None overlaps the right range, or another mistake's.
     wrong: list[tuple[Decimal, Decimal, Text]]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import permutations
 from typing import Any
 
 from lstm_sym.algebra.rounding import MARGIN, unit
@@ -18,14 +17,18 @@ from lstm_sym.quiz.stored import StoredQuiz
 
 AS_CHOICES = ("formula", "shape", "order")
 _MOST_OPTIONS = 5
-_NEED_THE_NOTATION = ("forward", "backprop", "find-the-error", "shapes", "own")
+_NEED_THE_NOTATION = ("forward", "backprop", "find-the-error", "shapes")
+_ORDERS_TRIED = 60
 
 
 def online_question(quiz: StoredQuiz, version: int, number: int) -> OnlineQuestion:
     """It stands alone, so it repeats what a sheet says once at its top."""
     sheet = quiz.sheets[version]
     say, exercise = messages(quiz.lang), sheet.exercises[number - 1]
-    notes = [say("notation.symbols"), say("notation.products")] * (exercise.topic in _NEED_THE_NOTATION)
+    is_own_problem = exercise.topic == "own" and exercise.problem is not None
+    notes = [say("notation.symbols"), say("notation.products")] * (
+        exercise.topic in _NEED_THE_NOTATION or is_own_problem
+    )
     notes += [say("sheet.rounding", decimals=quiz.decimals)] * any(
         part.kind in DECIMAL_KINDS for part in exercise.parts
     )
@@ -83,9 +86,8 @@ def _numbers(part: Part, decimals: int, say: Messages) -> Iterator[Number]:
     reach = MARGIN * unit(decimals) if part.accept else Decimal(0)
     bounds = (part.accept.low, part.accept.high) if part.accept else (part.answer, part.answer)
     wrong = [(each.mistake, [Decimal(entry) for entry in flat(each.answer)]) for each in part.mistakes]
-    for place, (low, high) in enumerate(
-        zip(*([Decimal(entry) for entry in flat(each)] for each in bounds), strict=True)
-    ):
+    columns = [map(Decimal, flat(each)) for each in (part.answer, *bounds)]
+    for place, (key, low, high) in enumerate(zip(*columns, strict=True)):
         known = []
         for value in dict.fromkeys(entries[place] for _, entries in wrong):
             feedback = _feedback(
@@ -93,26 +95,34 @@ def _numbers(part: Part, decimals: int, say: Messages) -> Iterator[Number]:
             )
             if feedback and not low - reach <= value <= high + reach:
                 known.append((value - reach, value + reach, feedback))
-        yield Number(low, high, known)
+        yield Number(key, low, high, known)
 
 
 def _distractors(part: Part, rng: Stream) -> list[Any]:
-    """Known mistakes first. Each is really wrong, and no two are equal."""
-    candidates = rng.shuffled(each.answer for each in part.mistakes)
-    if part.kind == "order":
-        candidates = [list(each) for each in rng.shuffled(permutations(part.answer[:6]))[:60]]
-        candidates = [each + part.answer[6:] for each in candidates] + [part.answer[::-1]]
-    elif part.kind == "formula":
-        candidates += [f"{part.answer}+n", f"2*({part.answer})", f"({part.answer})*m", f"{part.answer}+m"]
-    else:
-        *rest, last = part.answer
-        first = next(length for length in part.answer if length)
-        candidates += rng.shuffled(
-            [[*rest, 2 * last], [*rest, last + 1], [*rest, 4 * last], [*rest, first], [*rest, max(2, last // 2)]]
-        )
+    """Each is really wrong, and no two are equal."""
     found: dict[tuple[Any, ...], Any] = {}
-    for candidate in candidates:
+    for candidate in _candidates(part, rng):
         value = key_formula(candidate) if part.kind == "formula" else candidate
         if not share_right(part, value):
             found.setdefault(tuple(value), candidate)
-    return list(found.values())[: _MOST_OPTIONS - 1]
+        if len(found) == _MOST_OPTIONS - 1:
+            break
+    return list(found.values())
+
+
+def _candidates(part: Part, rng: Stream) -> Iterator[Any]:
+    """Known mistakes first. The rest fall on either side of the answer, so that its size is no clue."""
+    if part.kind == "order":
+        yield from (rng.shuffled(part.answer) for _ in range(_ORDERS_TRIED))
+        yield part.answer[::-1]
+        return
+    yield from rng.shuffled(each.answer for each in part.mistakes)
+    if part.kind == "formula":
+        swapped = [part.answer.replace(old, new, 1) for old, new in ("mn", "nm")]
+        yield from rng.shuffled([*swapped, "n", "m+n", f"{part.answer}+n", f"{part.answer}+m", f"2*({part.answer})"])
+        return
+    *rest, last = part.answer
+    below = rng.between(0, _MOST_OPTIONS - 1)
+    lower = [last // divisor for divisor in (2, 3, 4) if last % divisor == 0] + [last - 1, last - 2]
+    lengths = [length for length in dict.fromkeys(lower) if length > 0][:below]
+    yield from ([*rest, length] for length in [*lengths, *(last * factor for factor in (2, 4, 3, 8))])

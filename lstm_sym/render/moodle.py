@@ -4,7 +4,10 @@ import base64
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from math import lcm
+from functools import lru_cache
+from math import ceil, lcm
+
+import msgspec
 
 from lstm_sym.document.blocks import Block, Figure, Text
 from lstm_sym.document.online import Choice, Number, OnlineQuestion
@@ -12,11 +15,16 @@ from lstm_sym.render import prose
 from lstm_sym.render.pdf import picture
 from lstm_sym.render.templating import Spelt, Templates, figure_name
 
+# Moodle stores a question's mark with five digits before the point.
+_MOST_WEIGHT = 90_000
 
+
+@lru_cache(maxsize=4096)
 def _inside_blank(text: Text) -> str:
     """Moodle decodes entities once inside a blank, so HTML's own are escaped again."""
     html = prose.PLATFORM(text).replace("&", "&amp;").replace("}", "\\}").replace("#", "\\#").replace("~", "&#126;")
-    return html.replace("\n", " ")
+    # An empty option would swallow the next one.
+    return html.replace("\n", " ").strip() or "&nbsp;"
 
 
 def _range(low: Decimal, high: Decimal) -> str:
@@ -25,7 +33,9 @@ def _range(low: Decimal, high: Decimal) -> str:
 
 def _numerical(number: Number, weight: int) -> Spelt:
     wrong = "".join(f"~%0%{_range(low, high)}#{_inside_blank(feedback)}" for low, high, feedback in number.wrong)
-    return Spelt(f"{{{weight}:NUMERICAL:={_range(number.low, number.high)}{wrong}}}")
+    # Moodle shows students the first right answer, and the middle of the range need not be the key's.
+    key = f"={number.key:f}:0~" if 2 * number.key != number.low + number.high else ""
+    return Spelt(f"{{{weight}:NUMERICAL:{key}={_range(number.low, number.high)}{wrong}}}")
 
 
 def _choice(choice: Choice, weight: int) -> Spelt:
@@ -43,26 +53,40 @@ def _weights(question: OnlineQuestion) -> list[int]:
     shares = [
         Fraction(part.points).limit_denominator(10_000) / max(1, sum(map(len, part.numbers))) for part in question.parts
     ]
-    scale = lcm(*(share.denominator for share in shares))
-    return [int(share * scale) for share in shares]
+    total = Fraction(sum(part.points for part in question.parts))
+    scale = min(Fraction(lcm(*(share.denominator for share in shares))), _MOST_WEIGHT / (total or 1))
+    return [ceil(share * scale) for share in shares]
+
+
+# Versions share many of their blocks. Blocks cannot be hashed, so these two take them as JSON.
+@lru_cache(maxsize=64)
+def _attachment(encoded: bytes) -> tuple[str, str]:
+    figure = msgspec.json.decode(encoded, type=Figure)
+    return f"{figure_name(figure)}.png", base64.b64encode(picture(figure)).decode()
+
+
+@lru_cache(maxsize=512)
+def _html(encoded: bytes, templates: Templates) -> tuple[str, dict[str, str]]:
+    """The text, and the files that it shows."""
+    files = {}
+
+    def image(figure: Figure) -> str:
+        name, content = _attachment(msgspec.json.encode(figure))
+        files[name] = content
+        return f"@@PLUGINFILE@@/{name}"
+
+    blocks = msgspec.json.decode(encoded, type=list[Block])
+    return templates.fill("platform", "text.j2", blocks=blocks, image=image), files
 
 
 def moodle_question(question: OnlineQuestion, templates: Templates) -> str:
-    def html(blocks: list[Block], **context: object) -> tuple[str, dict[str, str]]:
-        files = {}
-
-        def image(figure: Figure) -> str:
-            name = f"{figure_name(figure)}.png"
-            files[name] = base64.b64encode(picture(figure)).decode()
-            return f"@@PLUGINFILE@@/{name}"
-
-        return templates.fill(
-            "platform", "moodle-text.j2", blocks=blocks, image=image, numerical=_numerical, choice=_choice, **context
-        ), files
-
-    parts = list(zip(question.parts, _weights(question), strict=True))
+    (statement, files), solution = (
+        _html(msgspec.json.encode(blocks), templates) for blocks in (question.statement, question.solution)
+    )
+    parts = zip(question.parts, _weights(question), strict=True)
+    asked = templates.fill("platform", "moodle-parts.j2", parts=parts, numerical=_numerical, choice=_choice)
     is_essay = not any(part.numbers or part.choice for part in question.parts)
-    texts = {"text": html(question.statement, parts=parts), "solution": html(question.solution, parts=[])}
+    texts = {"text": (statement + asked, files), "solution": solution}
     return templates.fill("xml", "moodle-question.j2", question=question, is_essay=is_essay, **texts)
 
 

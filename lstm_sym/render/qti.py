@@ -48,7 +48,7 @@ def _asks(part: OnlinePart, say: Messages) -> Iterator[tuple[str, str, Number | 
             yield (
                 part.label + f" [{place}]" * bool(place),
                 prompt,
-                Number(number.low.scaleb(shift), number.high.scaleb(shift), []),
+                Number(number.key.scaleb(shift), number.low.scaleb(shift), number.high.scaleb(shift), []),
             )
 
 
@@ -70,7 +70,8 @@ def qti_items(question: OnlineQuestion, say: Messages, templates: Templates) -> 
         templates.fill(
             "xml",
             "qti-item.j2",
-            ident=_ident(question.name, title, statement),
+            # Canvas can replace a question of an earlier import that has the same id.
+            ident=_ident(question.name, title, statement, prompt, part.choice and part.choice.options),
             title=f"{question.name} ({title})",
             points=round(points, 4),
             text=statement + html([Paragraph(prompt)]),
@@ -98,6 +99,10 @@ def qti_package(title: str, minutes: int | None, pools: Mapping[str, Iterable[It
         "imsmanifest.xml": templates.fill("xml", "qti-manifest.j2", ident=ident, pictures=list(pictures)).encode(),
         f"{ident}/{ident}.xml": templates.fill(
             "xml", "qti.j2", ident=ident, title=title, minutes=minutes, sections=sections
+        ).encode(),
+        # This makes the quiz a graded one. Its settings replace those above, even where it has none.
+        f"{ident}/assessment_meta.xml": templates.fill(
+            "xml", "qti-meta.j2", ident=ident, title=title, minutes=minutes
         ).encode(),
     }
     package = io.BytesIO()

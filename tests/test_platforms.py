@@ -1,0 +1,267 @@
+"""The Moodle and Canvas files mark as the paper does."""
+
+import csv
+import json
+import re
+import zipfile
+from collections import Counter, defaultdict
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+from platforms import Shown, read_moodle, read_qti
+from support import EXAMPLES, flat, stored
+
+from lstm_sym import generate
+from lstm_sym.document.messages import messages
+from lstm_sym.exercises.topics import TOPICS, topic_named
+from lstm_sym.networks.cells import CELLS
+from lstm_sym.render.prose import PLATFORM
+
+SEED = "918273645546"
+CONVERTED = ("formula", "shape", "order")
+SUITED = [
+    (topic, name)
+    for topic in TOPICS
+    for name, cell in CELLS.items()
+    if any(form.suits(cell) for form in topic_named(topic).forms)
+]
+
+
+def exported(folder, blueprint=None, formats="moodle,qti", **options):
+    quiz = generate(blueprint, seed=SEED, **options)
+    quiz.export(folder, formats)
+    return quiz
+
+
+def shown(text):
+    return Shown(PLATFORM(text)).text
+
+
+def by_part(exercise, fields):
+    """Each part with its fields, of which none may be missing or left over."""
+    fields = iter(fields)
+    parts = [
+        (part, [next(fields) for _ in (flat(part["answer"]) if part["kind"] in ("vector", "matrix") else [1])])
+        for part in exercise["parts"]
+    ]
+    assert next(fields, None) is None
+    return parts
+
+
+def as_typed(part, option):
+    """What a student who believes this option would write on paper."""
+    text = Shown(option.text).text
+    if part["kind"] == "formula":
+        return text.removeprefix(r"\(").removesuffix(r"\)").replace(r"\times", "*")
+    if "options" not in part:
+        return text
+    letters = {shown(each): chr(ord("A") + place) for place, each in enumerate(part["options"])}
+    return ", ".join(letters[each] for each in (text.split(" → ") if part["kind"] == "order" else [text]))
+
+
+def check_numbers(part, fields, say, decimals, has_feedback):
+    keys = [Decimal(each) for each in flat(part["answer"])]
+    accept = part.get("accept", {"low": part["answer"], "high": part["answer"]})
+    step = Decimal(1).scaleb(-decimals if "accept" in part else 0)
+    mistakes = [(each["mistake"], list(map(Decimal, flat(each["answer"])))) for each in part.get("mistakes", [])]
+    for place, field in enumerate(fields):
+        low, high = (Decimal(flat(accept[end])[place]) for end in ("low", "high"))
+        assert all(field.mark(value)[0] for value in (keys[place], low, high))
+        assert not any(field.mark(value)[0] for value in (low - step, high + step))
+        if not has_feedback:
+            continue
+        assert Decimal(field.shown_answer) == keys[place]
+        reach = 2 * step * ("accept" in part)
+        for mistake, values in mistakes:
+            # A number that two mistakes explain, or that is all but right, names none.
+            rivals = {other for other, each in mistakes if abs(each[place] - values[place]) <= 2 * reach}
+            said = Shown(field.mark(values[place])[1]).text
+            if rivals == {mistake} and not low - reach <= values[place] <= high + reach:
+                assert said == shown(say(f"mistake.{mistake}"))
+            else:
+                assert said in ("", shown(say(f"mistake.{mistake}")))
+    for _, values in mistakes:
+        assert not all(field.mark(value)[0] for field, value in zip(fields, values, strict=True))
+
+
+def bare(answer):
+    return str(answer).replace(" ", "").replace("[", "(").replace("]", ")")
+
+
+def check_choice(part, options, say, paper):
+    typed = [as_typed(part, option) for option in options]
+    assert len(set(typed)) == len(typed) >= (3 if part["kind"] in CONVERTED else 2)
+    assert [paper(answer) == part["points"] for answer in typed] == [option.right for option in options]
+    assert sum(option.right for option in options) == 1
+    causes = defaultdict(set)
+    for each in part.get("mistakes", []):
+        causes[bare(each["answer"])].add(shown(say(f"mistake.{each['mistake']}")))
+    assert not causes or causes.keys() & set(map(bare, typed))
+    for answer, option in zip(typed, options, strict=True):
+        known = causes[bare(answer)]
+        assert {Shown(option.feedback).text} == (known if len(known) == 1 else {""})
+
+
+def in_our_units(question, say):
+    """A Canvas question may ask for the value times a power of ten."""
+    (field,) = question.fields
+    factor = next((10**n for n in range(1, 9) if shown(say("online.scaled", factor=10**n)) in question.text), 1)
+    return replace(field, read=lambda value: field.read(value * factor))
+
+
+def check_both(quiz, folder):
+    contents = stored(folder)
+    say, sheets = messages(contents["lang"]), contents["sheets"]
+    categories = read_moodle(folder / "teacher/moodle.xml")
+    _, pools = read_qti(folder / "teacher/qti.zip")
+    assert len(categories) == len(pools) == len(sheets[0]["exercises"])
+    assert {path[:2] for path in categories} == {("$course$", "top")}
+    for number, (versions, pool) in enumerate(zip(categories.values(), pools, strict=True)):
+        assert len(pool.questions) == pool.drawn * len(sheets)
+        for version, (sheet, cloze) in enumerate(zip(sheets, versions, strict=True)):
+            exercise = sheet["exercises"][number]
+            items = pool.questions[version * pool.drawn :][: pool.drawn]
+            points = sum(part["points"] for part in exercise["parts"])
+            assert pool.drawn * pool.points == pytest.approx(points, abs=0.005)
+            for part, fields in by_part(exercise, cloze.fields):
+                share = sum(each.weight for each in fields) / sum(each.weight for each in cloze.fields)
+                assert share == pytest.approx(part["points"] / points, abs=0.001)
+                assert shown(part["prompt"].removesuffix(" " + say("write-letters"))) in Shown(cloze.text).text
+            for question in (cloze, *items):
+                assert not re.search(r"NUMERICAL|MCV|%0%", question.text)
+                assert all(each.count("{") == each.count("}") for each in Shown(question.text).maths)
+                assert Shown(question.solution).text.strip()
+            for fields in (cloze.fields, [in_our_units(item, say) for item in items]):
+                for part, own in by_part(exercise, fields):
+                    if part["kind"] == "open":
+                        assert len(exercise["parts"]) == 1
+                        assert not own[0].options + own[0].ranges
+                    elif part["kind"] == "integer" or "accept" in part:
+                        check_numbers(part, own, say, contents["decimals"], has_feedback=fields is cloze.fields)
+                    else:
+                        check_choice(part, own[0].options, say, on_paper(quiz, sheet, part))
+    with zipfile.ZipFile(folder / "teacher/qti.zip") as package:
+        assert not any(SEED.encode() in name.encode() + package.read(name) for name in package.namelist())
+    assert SEED.encode() not in (folder / "teacher/moodle.xml").read_bytes()
+
+
+def on_paper(quiz, sheet, part):
+    return lambda typed: quiz.check({part["id"]: typed}, sheet["id"]).score
+
+
+@pytest.mark.parametrize(
+    ("lang", "decimals"),
+    [("en", 4), ("id", 6), *(pytest.param(*each, marks=pytest.mark.slow) for each in (("en", 6), ("id", 4)))],
+)
+@pytest.mark.parametrize(("topic", "cell"), SUITED)
+def test_every_topic_and_cell(tmp_path, topic, cell, lang, decimals):
+    check_both(exported(tmp_path, topics=[topic], cells=[cell], lang=lang, decimals=decimals), tmp_path)
+
+
+@pytest.mark.parametrize("exam", sorted((EXAMPLES / "exams").glob("*.toml")), ids=lambda path: path.stem)
+def test_the_example_exams(tmp_path, exam):
+    quiz = exported(tmp_path, exam, versions=3)
+    check_both(quiz, tmp_path)
+    settings, _ = read_qti(tmp_path / "teacher/qti.zip")
+    assert settings["quiz_type"] == "assignment"
+    assert settings["time_limit"] == settings["qmd_timelimit"] == str(quiz.duration)
+
+
+def test_awkward_points_fit_moodles_weights(tmp_path):
+    exam = tmp_path / "exam.toml"
+    exam.write_text('[[section]]\ntopic = "backprop"\nform = "forward-and-back"\npoints = 33.333\n')
+    check_both(exported(tmp_path / "quiz", exam), tmp_path / "quiz")
+
+
+def guesses(options):
+    """By each rule that needs no knowledge, the options among which a student would pick."""
+    lengths = [len(Shown(option.text).text.replace(r"\times", "×")) for option in options]
+    for rule, length in zip(("shortest", "longest"), (min(lengths), max(lengths)), strict=True):
+        yield rule, [option for option, own in zip(options, lengths, strict=True) if own == length]
+    yield from ((f"place {place}", [option]) for place, option in enumerate(options))
+
+
+@pytest.mark.parametrize("topic", ["formula", "shapes", "equations", "history"])
+def test_neither_place_nor_length_gives_a_converted_answer_away(tmp_path, topic):
+    exported(tmp_path, formats="moodle", topics=[topic], versions=40)
+    wins, asked = defaultdict(float), Counter()
+    sheets = stored(tmp_path)["sheets"]
+    for number, versions in enumerate(read_moodle(tmp_path / "teacher/moodle.xml").values()):
+        for sheet, question in zip(sheets, versions, strict=True):
+            for part, (field, *_) in by_part(sheet["exercises"][number], question.fields):
+                for rule, picked in guesses(field.options) if part["kind"] in CONVERTED else ():
+                    wins[rule] += sum(option.right for option in picked) / len(picked)
+                    asked[rule] += 1
+    assert asked["shortest"] >= 80
+    assert max(wins[rule] / asked[rule] for rule in asked) < 1 / 3  # one in five by chance
+
+
+HOSTILE = [r"{1:SA:=x} <b> $$ \( ~ # } &amp;", "=1", "%50%half", "ends \\", "ends }", "ends &", r"{#1} \} \# &#126;"]
+
+
+def test_a_lecturers_text_stays_text(tmp_path):
+    text, options = json.dumps(HOSTILE[0]), json.dumps(HOSTILE)
+    sections = [f"options = {options}\nanswer = {json.dumps(answer)}" for answer in HOSTILE]
+    sections += ["answer = true", f"answer = {text}\nrubric = [{{points = 1, text = {text}}}]"]
+    exam = tmp_path / "exam.toml"
+    exam.write_text(
+        'title = "A/B & C // D"\n' + "".join(f"[[section]]\nquestion = {text}\nwhy = {text}\n{s}\n" for s in sections)
+    )
+    check_both(exported(tmp_path / "quiz", exam), tmp_path / "quiz")
+    categories = read_moodle(tmp_path / "quiz/teacher/moodle.xml")
+    settings, pools = read_qti(tmp_path / "quiz/teacher/qti.zip")
+    assert {path[2:-1] for path in categories} == {(settings["title"],)} == {("A/B & C // D",)}
+    for questions in ([each[0] for each in categories.values()], [pool.questions[0] for pool in pools]):
+        for question in questions:
+            for page in map(Shown, (question.text, question.solution)):
+                assert HOSTILE[0] in page.text
+                assert not page.maths
+                assert "b" not in page.tags
+        for answer, question in zip(HOSTILE, questions, strict=False):
+            read = {Shown(option.text).text: option.right for option in question.fields[0].options}
+            assert read == {option: option == answer for option in HOSTILE}
+
+
+def test_an_empty_option_leaves_the_others_alone(tmp_path):
+    exam = tmp_path / "exam.toml"
+    exam.write_text('[[section]]\nquestion = "Which?"\noptions = ["", "this"]\nanswer = "this"\nshuffle = false\n')
+    exported(tmp_path / "quiz", exam, formats="moodle")
+    ((question,),) = read_moodle(tmp_path / "quiz/teacher/moodle.xml").values()
+    assert [(option.text.strip(), option.right) for option in question.fields[0].options] == [
+        ("", False),
+        ("this", True),
+    ]
+
+
+def test_two_quizzes_share_no_canvas_id(tmp_path):
+    idents = []
+    for name in ("first", "second"):
+        exam = tmp_path / f"{name}.toml"
+        exam.write_text(f'[[section]]\nquestion = "The {name}?"\noptions = ["yes", "no"]\nanswer = "yes"\n')
+        exported(tmp_path / name, exam, formats="qti")
+        with zipfile.ZipFile(tmp_path / name / "teacher/qti.zip") as package:
+            source = b"".join(map(package.read, package.namelist()))
+        idents.append(set(re.findall(rb'<(?:assessment|item) ident="(\w+)"', source)))
+    assert len(idents[0] | idents[1]) == 4
+
+
+@pytest.mark.parametrize(
+    ("layout", "rows"),
+    [
+        ("moodle", [["ID number", "Full name", "Quiz"], ["007", "Ani", "7.5"]]),
+        (
+            "canvas",
+            [
+                ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Quiz"],
+                ["Points Possible", "", "", "", "", "10"],
+                ["Ani", "", "007", "", "", "7.5"],
+            ],
+        ),
+    ],
+)
+def test_gradebooks_have_the_importers_columns_and_erase_no_grade(cli, tmp_path, layout, rows):
+    marks = "student,name,sheet,score,max_score,status\n007,Ani,A,7.5,10,marked\n008,Budi,B,,10,no response\n"
+    (tmp_path / "marks.csv").write_text(marks)
+    assert cli("gradebook", "marks.csv", "--layout", layout).exit_code == 0
+    assert list(csv.reader((tmp_path / "gradebook.csv").read_text(encoding="utf-8-sig").splitlines())) == rows
