@@ -33,10 +33,12 @@ def match(sheets: Sequence[Sheet], submissions: Sequence[Submission], notices: l
     papers = []
     for student, own in rows.items():
         is_enrolled = student in by_id and by_id[student].student is not None
-        written = {row.sheet for row in own if row.sheet}
+        # A row left as the blank file had it does not contradict the one with the answers.
+        answered = [row for row in own if row.sheet and any(row.cells.values())]
+        written = {row.sheet for row in answered or own if row.sheet}
         named = {
             sheet_ids.find(each)
-            or sheet_ids.find(re.sub(r"(?i)^(sheet|version|versi|lembar|paket)( soal)? ", "", each))
+            or sheet_ids.find(re.sub(r"(?i)^(sheet|version|paper|versi|lembar|paket|kode|tipe)( soal)?:? ", "", each))
             for each in written
         }
         named = named or ({student} if is_enrolled else {sheets[0].id} if len(sheets) == 1 and not roster else set())

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from lstm_sym.errors import InputError, located
-from lstm_sym.quiz.people import FORM_EXTRA, people_columns, student_id
+from lstm_sym.quiz.people import FORM_EXTRA, people_columns, people_in, student_id, tidy
 from lstm_sym.quiz.spreadsheets import Grid, read_grids
 
 NoticeKind = Literal[
@@ -22,7 +22,8 @@ NoticeKind = Literal[
 ]
 
 _PART_TITLE = re.compile(
-    r"(?:q|no\.?|soal)?\s*\(?(\d{1,3})(?:[.(]| \(| (?=[a-z]\W*$))?([a-z]{1,2})(?![\w(])", re.IGNORECASE
+    r"(?:q|question|part|no\.?|nomor|soal)?\s*[(\[]?(\d{1,3})(?:[.(]| \(| (?=[a-z]\W*$))?([a-z]{1,2})(?![\w(])",
+    re.IGNORECASE,
 )
 
 
@@ -48,7 +49,7 @@ class Submission:
 
 
 def _part_of(title: str) -> str | None:
-    found = None if FORM_EXTRA.fullmatch(title) else _PART_TITLE.match(title.lstrip("'"))
+    found = None if FORM_EXTRA.fullmatch(title) else _PART_TITLE.match(tidy(title[:80]).lstrip("'"))
     return f"{int(found[1])}{found[2].lower()}" if found else None
 
 
@@ -76,7 +77,9 @@ def _submissions(
             columns[part] = place
         elif part:
             notices.append(Notice("unknown-column", "", f"{path}: column '{title[:40]}' is not a part of this quiz"))
-    people = people_columns(["" if _part_of(title) else title for title in grid.header])
+        elif not title and any(row[place] for _, row in grid.rows):
+            notices.append(Notice("unknown-column", "", f"{path}: {grid.tab}column {place + 1} has no heading"))
+    people = people_in(grid, ["" if _part_of(title) else title for title in grid.header])
     if people.id is None and not people.name:
         raise InputError("no column says whose answers a row holds; head one 'student' or 'NIM'")
     submissions = []
@@ -86,8 +89,8 @@ def _submissions(
             student, fault = student_id(name if people.id is None else row[people.id]), ""
         except InputError as error:
             student, fault = "", str(error)
-        sheet, time = ("" if place is None else row[place] for place in (people.sheet, people.time))
-        if student or fault or any(cells.values()):
+        sheet, time = ("" if place is None else tidy(row[place]).lstrip("'") for place in (people.sheet, people.time))
+        if student or name or fault or any(cells.values()):
             submissions.append(
                 Submission(path, f"{path}, {grid.place(number)}", by_marker, student, name, sheet, time, cells, fault)
             )

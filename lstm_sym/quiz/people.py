@@ -8,17 +8,26 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lstm_sym.errors import InputError
+from lstm_sym.quiz.spreadsheets import Grid
 
-# From the surest heading to the least sure. Canvas's own ID and a form's row number are both "ID".
-_ID = (
-    r".*\b(?:nim|nrp|npm|nis|student (?:id|number|no|nr)|studentid|id number|idnumber|sis user id|matric\w*)\b.*"
-    r"|(?:no|nomor) (?:induk|mahasiswa|id)\b.*|id mahasiswa",
-    r"sis login id|username|user id|login id",
-    r"id",
-    r"student|mahasiswa",
-    r"e ?mail(?: address)?|alamat (?:e ?mail|surel)",
+_NUMBER = (
+    r"n ?i ?m|n ?r ?p|n ?p ?m|nisn?|studentid|id ?number|sis user id|matric\w*"
+    r"|(?:student(?: s)?|roll|registration|reg|candidate) (?:id|number|no|nr)"
+    r"|(?:no|nomor|id) (?:induk|pokok|mahasiswa|mhs|peserta|id)"
 )
-_NAME = (r"(?:full|student|your) name|nama (?:lengkap|mahasiswa|anda)\b.*", r"(?:name|nama)\d?", r"student|mahasiswa")
+# From the surest heading to the least sure. Canvas's own ID and a form's row number are both "ID".
+_LOGIN = r"sis login id|username|user id|login id|nama pengguna"
+_EMAIL = r"e ?mail(?: address)?|alamat (?:e ?mail|surel)"
+_ID = (_NUMBER, rf"(?!nam[ae]\b).*\b(?:{_NUMBER})\d?\b.*", _LOGIN, r"(?:your )?id\d?", r"student|mahasiswa", _EMAIL)
+# What a form asked for comes before the account that it recorded.
+_FORM_ID = (*(pattern for pattern in _ID if pattern != _LOGIN), _LOGIN)
+_NAME = (
+    r"(?:full|student(?: s)?|(?:what is )?your(?: full)?) ?name|name of (?:the )?student"
+    r"|nama (?:lengkap|mahasiswa|mhs|siswa|peserta|anda)\b.*",
+    r"(?:name|n ?a ?m ?a)\d?",
+    r"student|mahasiswa",
+    r"nam[ae] (?:sesuai|as)\b.*",
+)
 _FIRST_NAME, _LAST_NAME = (
     (r"(?:first|given) ?name|nama depan",),
     (r"(?:last|family|sur) ?name|nama (?:belakang|akhir)",),
@@ -27,6 +36,7 @@ _GROUP, _ROOM = (r"class|kelas|section|groups?|grup|kelompok",), (r"room|ruang(?
 _SHEET = (
     r"(?:your )?(?:sheet|version|paper)(?: id| code| letter)?"
     r"|versi(?: soal)?|(?:kode |paket |lembar |tipe )soal|paket|lembar",
+    r"(?:which|what) (?:sheet|version|paper)\b.*|(?:sheet|version|versi|(?:kode|paket|lembar|tipe) soal) .*",
 )
 _FORM_TIMES = (
     r"completion time|waktu (?:selesai|penyelesaian)",
@@ -34,8 +44,14 @@ _FORM_TIMES = (
 )
 # What a form adds beside each question.
 FORM_EXTRA = re.compile(
-    r"(?:points|feedback|poin|umpan balik) - .*|.*\[(?:score|feedback|skor|masukan)\]", re.IGNORECASE | re.DOTALL
+    r"(?:points|feedback|poin|umpan balik) [-–] .*|.*\[(?:score|feedback|skor|nilai|masukan|umpan balik)\]",
+    re.IGNORECASE | re.DOTALL,
 )
+# What Microsoft Forms records for everyone who did not sign in.
+_NOBODY = ("", "anonymous", "anonim")
+# Copying from a web page or a chat brings these along unseen.
+_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_ERROR_CELL = re.compile(r"#(?:N/A|[A-Z/0]+[!?]|#+)|Err:\d+|=.*[A-Z].*")
 
 
 class People(NamedTuple):
@@ -49,7 +65,7 @@ class People(NamedTuple):
     time: int | None
 
     def name_in(self, row: Sequence[str]) -> str:
-        return " ".join(" ".join(row[place] for place in self.name).split())
+        return tidy(" ".join(row[place] for place in self.name))
 
 
 def people_columns(header: Sequence[str]) -> People:
@@ -62,8 +78,8 @@ def people_columns(header: Sequence[str]) -> People:
         return next((place for place in matches if place not in but), None)
 
     time = find(_FORM_TIMES)
-    is_microsoft_form = find(_FORM_TIMES[:1]) is not None and titles[0] == "id"
-    student = find(_ID, [0] if is_microsoft_form else [])
+    is_microsoft_form = time is not None and titles[0] == "id" and find([r"timestamp"]) is None
+    student = find(_ID if time is None else _FORM_ID, [0] if is_microsoft_form else [])
     names = [find(_FIRST_NAME), find(_LAST_NAME)]
     names = [find(_NAME, [student])] if None in names else names
     return People(
@@ -71,17 +87,44 @@ def people_columns(header: Sequence[str]) -> People:
     )
 
 
+def people_in(grid: Grid, header: Sequence[str]) -> People:
+    """Passes over a column that nobody filled, such as Moodle's ID number, if another says who each row is."""
+    headed = people_columns(header)
+    filled = [
+        title if place == headed.time or any(row[place].lower() not in _NOBODY for _, row in grid.rows) else ""
+        for place, title in enumerate(header)
+    ]
+    used = people_columns(filled)
+    if headed.id is not None and any(row[headed.id].lower() in _NOBODY[1:] for _, row in grid.rows):
+        return headed._replace(id=used.id, name=used.name)
+    # With its ids missing, the names under Canvas's "Student" must not stand in for them.
+    is_usable = used.id is not None and used.id not in headed.name
+    return headed._replace(id=used.id if is_usable else headed.id, name=used.name or headed.name)
+
+
+def tidy(cell: str) -> str:
+    return " ".join(_INVISIBLE.sub("", cell).split())
+
+
+def intact(what: str, text: str, longest: int) -> str:
+    if len(text) > longest or re.search(r"[\x00-\x1f\x7f-\x9f]", text):
+        raise InputError(f"the {what} is longer than {longest} characters, or holds a control character")
+    if _ERROR_CELL.fullmatch(text):
+        raise InputError(f"the {what} is {text}, a formula with no result; type the {what} itself")
+    return text
+
+
 def student_id(cell: str) -> str:
     """Without what spreadsheets add to keep it text, or leave when it was a number."""
-    text = " ".join(unicodedata.normalize("NFC", cell).split())
-    text = re.sub(r'^="(.*)"$', r"\1", text).lstrip("'’")
-    if re.fullmatch(r"\d[.,]?\d*e\+\d+", text, re.IGNORECASE):
+    text = re.sub(r'^=(?:"(.*)"|(\d+))$', r"\1\2", unicodedata.normalize("NFC", tidy(cell))).lstrip("'’ ")
+    if re.fullmatch(r"\d(?:[.,]\d+e\+?|\d*e\+)\d+|\d{4}-\d\d-\d\d [\d:]{8}", text, re.IGNORECASE):
         raise InputError(
             f"the id {text} lost its digits in a spreadsheet; format that column as text and type it again"
         )
-    if len(text) > 100 or not text.isprintable():
-        raise InputError("the id is longer than 100 characters, or holds a control character")
-    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", text)
+    text = re.sub(r"^([\d,]+)[.,]0{1,2}$", r"\1", intact("id", text, 100))
+    if re.fullmatch(r"\d{1,3}(?:,\d{3})+", text):
+        return text.replace(",", "")
+    return "" if text.lower() in _NOBODY else text
 
 
 def loosely(student: str) -> str:
