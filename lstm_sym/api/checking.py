@@ -55,7 +55,7 @@ def check_answer(
             key = from_nested(expected)
             places = max(-int(entry.as_tuple().exponent) for entry in key.entries) if decimals is None else decimals
             step = unit(whole_number("decimals", places, limits.SOLVE_DECIMALS))
-            accept = Accept(_shifted(key, -step), _shifted(key, step))
+            accept = Accept(_shifted(key, step.copy_negate()), _shifted(key, step))
         expected = _as_stored(expected, kind)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, Unreadable) as error:
         raise (

@@ -1,13 +1,12 @@
 """One typed answer against one part."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
 from lstm_sym import limits
 from lstm_sym.algebra.arrays import Array, from_nested
-from lstm_sym.algebra.rounding import MARGIN, Span, unit
+from lstm_sym.algebra.rounding import CONTEXT, MARGIN, Span, unit
 from lstm_sym.exercises.model import DECIMAL_KINDS, Part
 from lstm_sym.marking.typed import picks, values
 from lstm_sym.marking.typed.text import Unreadable, cleaned
@@ -25,6 +24,8 @@ def readings(part: Part, typed: str, decimals: int, lang: str) -> Sequence[Any]:
     if len(text) > limits.ANSWER_LENGTH:
         raise Unreadable("too-long")
     text = cleaned(text)
+    if len(text) > limits.ANSWER_LENGTH:  # one Unicode character can stand for eighteen
+        raise Unreadable("too-long")
     if not text.strip("-"):
         return []
     match part.kind:
@@ -39,7 +40,7 @@ def readings(part: Part, typed: str, decimals: int, lang: str) -> Sequence[Any]:
         case "boolean":
             return picks.read_boolean(text)
         case "order":
-            return picks.read_order(text, len(part.answer))
+            return picks.read_order(text, len(part.answer), part.options)
     return values.read_decimals(text, given_shape(part.answer), decimals, comma_first=lang != "en")
 
 
@@ -67,8 +68,8 @@ def share_right(part: Part, value: Any) -> float:
 
 
 def is_near(value: Array, other: Array, decimals: int) -> bool:
-    reach = _MISTAKE_REACH * unit(decimals)
-    return all(abs(difference) <= reach for difference in map(Decimal.__sub__, value.entries, other.entries))
+    reach = CONTEXT.multiply(_MISTAKE_REACH, unit(decimals))
+    return all(difference.copy_abs() <= reach for difference in map(CONTEXT.subtract, value.entries, other.entries))
 
 
 def is_same(part: Part, value: Any, stored: Any, decimals: int) -> bool:

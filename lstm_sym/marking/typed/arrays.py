@@ -8,6 +8,7 @@ Where a list has two kinds of separator, the stronger one divides its rows.
 
 import re
 from collections.abc import Iterator
+from math import prod
 
 from lstm_sym import limits
 from lstm_sym.marking.typed.text import Unreadable
@@ -17,10 +18,12 @@ Nested = str | list["Nested"]
 _STRENGTH = {"\n": 5, "|": 4, ";": 3, "\t": 2, ",": 1}
 _PIECE = re.compile(r"([\s|;,]+)|([\[({])|([\])}])|([^\s|;,\[\](){}]+)")
 # In "0.5 -0.25" the minus starts an entry; in "0.5 - 0.25" it subtracts.
-_LOOSE_OPERATOR = re.compile(r" *([*/^]) *| +(x) +|(?<=[0-9)]) *([-+]) +|([-+]) +")
+_LOOSE_OPERATOR = re.compile(r"(?:(?<! ) +)?([*/^]) *|(?<! ) +(x) +|(?<=[0-9)]) *([-+]) +|([-+]) +")
 _GROUPING = re.compile(r"(?<=[-+*/^\w])[({]([^\s|;,\[\](){}]*)[)}]|[({]([^\s|;,\[\](){}]*)[)}](?=[-+*/^])")
 _TRANSPOSE = re.compile(r"(?<=[\])])\s*(?:\^\s*[({]?T[)}]?|\.?T|')$", re.IGNORECASE)
-_LABEL = re.compile(r"([^\W\d][\w{}\[\]()]*?(?: (?=[0-9]))?)[_{\[(]*([0-9]*)[}\])]*\s*=\s*")
+_LABEL = re.compile(
+    r"(?<![^\W\d])([^\W\d][\w{}\[\]()]{0,20}?(?: (?=[0-9]))?)[_{\[(]{0,3}([0-9]{0,3})[}\])]{0,3}\s?=\s?"
+)
 
 
 def entries_of(text: str, shape: tuple[int, ...]) -> list[str]:
@@ -38,17 +41,23 @@ def entries_of(text: str, shape: tuple[int, ...]) -> list[str]:
     return [entry.replace("‹", "(").replace("›", ")") for entry in _flat(nested)]
 
 
-def without_entry_labels(text: str, count: int) -> str:
-    """h1 = 0.73, h2 = 0.12 → 0.73, 0.12, in the order of the labels' numbers."""
+def without_entry_labels(text: str, shape: tuple[int, ...]) -> str:
+    """h1 = 0.73, h2 = 0.12 → 0.73, 0.12, in the order of the labels' numbers. Rows may be labelled too."""
+    if text.startswith("1) "):
+        text = re.sub(r"(?<!\S)([0-9]+)\) ", r"entry\1=", text)
+    if text.count("=") < 2:
+        return text
     start, *pieces = _LABEL.split(text)
     stems, numbers, values = pieces[0::3], pieces[1::3], [piece.strip(" ,;\n\t") for piece in pieces[2::3]]
+    by_rows = len(shape) == 2 and text.lower().startswith(("row", "baris"))
+    count = shape[0] if by_rows else prod(shape)
     if start.strip("[( ") or len(values) != count or count < 2 or len(set(stems)) > 1 or len(set(numbers)) < count:
         return text
     values[-1] = values[-1].rstrip("])") if start.strip() else values[-1]
     places = sorted(int(number or -9) for number in numbers)
     if places not in (list(range(count)), list(range(1, count + 1))):
         return text
-    return "; ".join(value for _, value in sorted(zip(map(int, numbers), values, strict=True)))
+    return ("\n" if by_rows else "; ").join(value for _, value in sorted(zip(map(int, numbers), values, strict=True)))
 
 
 def _list(pieces: Iterator[re.Match[str]], depth: int) -> Nested:

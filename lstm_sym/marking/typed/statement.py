@@ -3,12 +3,14 @@
     answer = {clause ("," | ";" | newline)} stage {"=" stage} ["(" remark ")"] ["."]
 
 The last stage is the result. An earlier stage is a label, or working; where working has a value, it
-must agree with what follows. Earlier clauses count as working only before a word such as "total".
+must agree with what follows. Earlier clauses count as working only before a word such as "total",
+or where a later clause calculates with their results.
 """
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from string import ascii_letters
 from typing import TypeVar
 
 from lstm_sym.marking.typed import words
@@ -18,18 +20,26 @@ Value = TypeVar("Value")
 
 _PART_LABEL = re.compile(r"(?:\(?[0-9]*[a-j]\)|[0-9]+[a-j][.:])\s+(?=[-\w\[(])", re.IGNORECASE)
 _REMARK = re.compile(r"(?<=\S)\s+\(([^()]*(?:\([^()]*\)[^()]*)*)\)$")
-_CLAUSE_END = re.compile(r"[,;.]\s+(?=[^\W\d])|\n\s*(?=[^\W\d])")
+_CLAUSE_END = re.compile(r"(?:[,;.]\s|\n)(?=[^\W\d]|[^=,;\n]{1,200}=)(?![^()\[\]]{0,200}[)\]])")
+_OPERAND = re.compile(r"[0-9]+(?:\.[0-9]+)?|(?!x)[^\W\d]\w*")
+_CALCULATION = re.compile(r"[0-9)]\s?[-+*/x]|σ|sigmoid|tanh")
+_FIRST_WORD = re.compile(r"(?:[aA] (?=total))?([^\W\d_]+(?:'[sd])?)(?:(?<=ke)-|\.\s|[\s,]*)")
 _LETTER = re.compile(r"[^\W\d_]")
 _BRACKETED = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]|\{[^{}]*\}")
-_RIVAL_NUMBER = re.compile(r"[0-9]\s*[,;\n]\s|[0-9]\s+[0-9]|^[-+]?[0-9.,]+\s+[^\W\d_]{2}")
+_RIVAL_NUMBER = re.compile(r"[0-9]\s*[,;\n]\s|[0-9]\s+[0-9]|^[-+]?[0-9.,]+\s+[^\W\d_]{2}|^-\s?[^\W\d]\w*$")
 
 
 def bare(stage: str) -> str:
     """Without the words before and after it."""
     stage = stage.strip()
-    if lead := words.LEADING_FILLER.match(stage):
-        stage = stage[lead.end() :]
-    return words.TRAILING_FILLER.sub("", stage).strip() if stage[-1:].isalpha() else stage
+    while (word := _FIRST_WORD.match(stage)) and word[1].lower() in words.FILLER:
+        stage = stage[word.end() :]
+    while True:
+        rest = stage.rstrip(ascii_letters)
+        last = stage[len(rest) :].lower()
+        if last not in words.FILLER or (len(last) == 1 and not rest.endswith(" ")):  # 0.73i
+            return stage
+        stage = rest.rstrip(", \t\n")
 
 
 def without_full_stop(text: str) -> str:
@@ -44,26 +54,25 @@ def committed(text: str) -> str:
         raise Unreadable("doubt" if re.search(r"[0-9(]", text) else "not-understood")
     if label := _PART_LABEL.match(text):
         text = text[label.end() :]
-    return without_full_stop(text).replace(":", "=").replace("→", "=")
+    text = words.PRECISION.sub("", without_full_stop(text.rstrip(",; ✓")))
+    return text.replace(":", "=").replace("→", "=")
 
 
 def results(text: str, read: Callable[[str, bool], Value], agree: Callable[[Value, Value], bool]) -> list[Value]:
     """The result, then the earlier stages that have a value. `read` is told whether a stage is working."""
-    if remark := _REMARK.search(text):
+    if text.endswith(")") and (remark := _REMARK.search(text)):
         with suppress(Unreadable):
             found = results(text[: remark.start()], read, agree) if not _REMARK.search(text[: remark.start()]) else []
             said = re.sub(r"[^\W\d]{2,}", " ", words.ASIDE.sub(" ", remark[1])).rpartition("=")[2]
             is_prose = not re.search(r"[0-9]", said) and re.search(r"[^\W\d_]{3}|[KMG]B|d\.?p", remark[1])
-            if found and (is_prose or agree(found[0], read(said.strip(), True))):
+            is_idle = is_prose and not words.ALTERS.search(remark[1]) and not words.OPERATES.search(remark[1])
+            if found and (is_idle or (not is_prose and agree(found[0], read(said.strip(), True)))):
                 return found
-    *earlier, conclusion = _CLAUSE_END.split(text)
-    if (
-        earlier
-        and words.CONCLUSION.match(conclusion)
-        and all("=" in each and not words.CONCLUSION.match(each) for each in earlier)
-    ):
-        text = conclusion
-    *working, last = [stage for stage in map(bare, text.split("=")) if stage] or [""]
+    if "=" in text:
+        text = _conclusion(text)
+    *named, end = text.split("=")
+    stages = [words.NUMBERED.sub("name", stage) for stage in named]
+    *working, last = [stage for stage in map(bare, [*stages, end]) if stage] or [""]
     found, following = [read(last, False)], last
     for stage in reversed(working):
         try:
@@ -76,6 +85,22 @@ def results(text: str, read: Callable[[str, bool], Value], agree: Callable[[Valu
             found.append(value)
         following = stage
     return [value for value in found if agree(value, found[0])]
+
+
+def _conclusion(text: str) -> str:
+    """The last clause, if the earlier ones lead up to it; otherwise the whole text."""
+    *earlier, last = _CLAUSE_END.split(text)
+    if not earlier or not all("=" in each and not words.CONCLUSION.match(each) for each in earlier):
+        return text
+    if words.CONCLUSION.match(last):
+        return last
+    used: set[str] = set()
+    for clause, following in zip(reversed(earlier), reversed([*earlier, last]), strict=False):
+        working = following.rpartition("=")[0]
+        used.update(_OPERAND.findall(working) if _CALCULATION.search(working) else ())
+        if used.isdisjoint((bare(clause.partition("=")[0]), bare(clause.rpartition("=")[2]).lstrip("-"))):
+            return text
+    return last
 
 
 def _runs_on(
@@ -91,5 +116,7 @@ def _check_is_label(stage: str) -> None:
     outer = stage
     for _ in range(4):
         outer = _BRACKETED.sub("_", outer)
-    if _RIVAL_NUMBER.search(outer) or not re.search(r"[^\W\d_]|[-+*/]", outer):
+    if _RIVAL_NUMBER.search(outer) or not (_LETTER.search(stage) or re.search(r"[-+*/]", outer)):
         raise Unreadable("several")
+    if words.ALTERS.search(outer):
+        raise Unreadable("doubt")

@@ -17,7 +17,7 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("→⇒⟶➔➜", "→")
     | dict.fromkeys("‘’′", "'")
     | dict.fromkeys('\u200b\u200c\u200d\u200e\u200f\u2060\ufeff$`"“”', "")
-    | {"\r": "\n", "⟨": "[", "⟩": "]", "⊤": "T", "、": ","}
+    | {"\r": "\n", "⟨": "[", "⟩": "]", "⊤": "T", "、": ",", "∴": "so "}
 )
 _COMMANDS = {"times": "*", "cdot": "*", "odot": "*", "div": "/", "approx": "=", "top": "T", "sigma": "σ", "quad": " "}
 _COMMANDS |= {"to": "→", "rightarrow": "→", "Rightarrow": "→", "pm": "±", "neq": "≠", "ne": "≠", "qquad": " "}
@@ -26,16 +26,18 @@ _COMMANDS |= dict.fromkeys(("left", "right", "displaystyle", "big", "Big"), "")
 
 _BRACED = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
 _LATEX = [
-    (re.compile(pattern), replacement)
+    (re.compile(pattern, re.DOTALL), replacement)
     for pattern, replacement in (
         (r"\\begin\{(?:[bpB]?matrix|array\}\{[lcr]+)\}", "["),
         (r"\\end\{(?:[bpB]?matrix|array)\}", "]"),
         (r"\\\\", ";"),
         (r"&", " "),
+        (r"\\\[(?!.*\\\])", "["),  # with no \] to close it, this is Markdown's escape
         (r"\\[()\[\]!]", ""),
         (r"\\[,;: ]", " "),
-        (r"\\(?=[%{}])", ""),
-        (rf"\\(?:text|textbf|mathrm|mathbf|boxed|hat|tilde|operatorname)\s*{_BRACED}", r"\1"),
+        (r"\\(?=[-%{}_*#.])", ""),
+        (r"\\(?:hat|tilde)\b\s*(?:\{(\w)\}|(\w))", "\\1\\2\N{COMBINING CIRCUMFLEX ACCENT}"),
+        (rf"\\(?:text|textbf|mathrm|mathbf|mathbb|boxed|hat|tilde|operatorname|ensuremath)\s*{_BRACED}", r"\1"),
         (rf"\\[dt]?frac\s*{_BRACED}\s*{_BRACED}", r"((\1)/(\2))"),
     )
 ]
@@ -44,21 +46,34 @@ _PASTED_CALL = re.compile(
     r"\b(?:(?:np|numpy|torch|tf)\.)?(?:tensor|array|matrix|float(?:32|64)|int(?:32|64)|Size|TensorShape)\(",
     re.IGNORECASE,
 )
+_WRAPPED = re.compile(r"<tf\.Tensor:[^<>]*numpy=([^<>]*)>|(?:^|(?<==)|(?<== ))<([^<>]+,[^<>,]+)>$")
+_BOLD = re.compile(r"(?<!\S)\*\*(?=\S)(.+?)\*\*(?![\w(])")
+_SPACES = re.compile(r"\s{2,}")
+_CUT_SHORT = re.compile(r"(?<=[0-9][.,][0-9])([0-9]*)\.\.\.")
+
+
+def _widest(spaces: re.Match[str]) -> str:
+    return "\n" if "\n" in spaces[0] else "\t" if "\t" in spaces[0] else " "
 
 
 def cleaned(typed: str) -> str:
-    text = typed
+    text = _BOLD.sub(r"\1", typed) if "**" in typed else typed
     if not text.isascii():
         # Before NFKC, which would turn n² into n2.
         text = re.sub(r"[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀ]+", lambda raised: f"^{raised[0].translate(_RAISED)} ", text)
         text = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", "+", text))
     text = text.translate(_SIGNS).replace("{,}", ",").replace("->", "→").replace("=>", "→")
+    if "{[}" in text:
+        text = text.replace("{[}", "[").replace("{]}", "]")
     if "\\" in text:
         for pattern, replacement in _LATEX:
             text = pattern.sub(replacement, text)
         text = re.sub(r"\\([A-Za-z]+)", lambda command: _COMMANDS.get(command[1], f" {command[1]}"), text)
     if "(" in text:
         text = _PASTED_CALL.sub("(", _PASTED_ARGUMENT.sub("", text))
-    # A spreadsheet's leading apostrophe, and Markdown's bold.
-    text = text.strip().strip("'").strip()
-    return text[2:-2] if len(text) > 4 and text.startswith("**") and text.endswith("**") else text
+    if "<" in text:
+        text = _WRAPPED.sub(r"(\1\2)", text)
+    if "..." in text:
+        text = _CUT_SHORT.sub(r"\1", text)
+    # Later patterns would backtrack over a long run of spaces. The apostrophe is a spreadsheet's.
+    return _SPACES.sub(_widest, text).strip().strip("'").strip()

@@ -29,6 +29,11 @@ _DATE = re.compile(
     rf"|\d\d?[- ](?:{_MONTHS})[a-z]*(?:[- ]\d+)?|(?:{_MONTHS})[a-z]*[- ]\d+|\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?",
     re.IGNORECASE,
 )
+_PLAIN_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})[.,][0-9]{1,30}")
+_FORMULA_NAME = re.compile(r"^(?:[a-z](?:_\w+)?|#?[a-z_]{4,})(?:\([a-z, ]+\))?\s*=", re.IGNORECASE)  # N, P(m, n)
+_BATCH_AXIS = re.compile(r"(?i:batch size|ukuran batch)|(?<![^\s(\[])[?*N](?=\s*[,;x*])")
+_ROWS_AND_COLUMNS = re.compile(r"(?:rows|baris)(?:[\s,x*]|and|dan|by)+([0-9]+)\s*(?:columns|cols|kolom)", re.IGNORECASE)
+_DASH_AFTER_LABEL = re.compile(r"(?<=[^\W\d]{3}) - (?=[0-9][0-9.,]*$)")
 # Formulas are compared by their values here. T stays small, in case it is typed as a power.
 _POINTS = [dict(zip("mnkt", point, strict=True)) for point in ((3, 5, 7, 2), (101, 23, 59, 11), (7919, 104729, 613, 3))]
 
@@ -70,12 +75,19 @@ def read_integer(text: str) -> list[int]:
             raise Unreadable("not-whole")
         return [int(value)]
 
-    text = committed(_not_a_date(text))
-    return _each_way([_with_points(_ungrouped(text)), _with_points(text)], whole)
+    if text.isascii() and text.isdigit() and len(text) < 100:  # most answers
+        return [int(text)]
+    text = _DASH_AFTER_LABEL.sub("=", committed(_not_a_date(text)))  # no count is negative
+    # 491(480 + 11) is a product, unless the brackets hold its breakdown.
+    with_remark = re.sub(r"^([0-9]+)\(", r"\1 (", text)
+    return _each_way([_with_points(_ungrouped(text)), _with_points(text), with_remark], whole)
 
 
 def read_decimals(text: str, shape: tuple[int, ...], decimals: int, comma_first: bool) -> list[Array]:
     count = prod(shape)
+    plain = re.split("[,;] ", text[1:-1] if text[0] + text[-1] == "[]" else text)
+    if len(shape) < 2 and len(plain) == count and all(map(_PLAIN_DECIMAL.fullmatch, plain)):  # most answers
+        return [Array(tuple(Decimal(entry.replace(",", ".")) for entry in plain), shape)]
 
     def stage(text: str, is_working: bool) -> list[Number]:
         if count == 1 and not re.search(r"[\[\];]|,\s*\)", text):
@@ -98,15 +110,15 @@ def read_decimals(text: str, shape: tuple[int, ...], decimals: int, comma_first:
         return True
 
     def arrays(text: str) -> list[Array]:
-        found = results(without_entry_labels(text, count), stage, agree)
+        found = results(without_entry_labels(text, shape), stage, agree)
         return [Array(tuple(map(_decimal, entries)), shape) for entries in found]
 
     text = committed(_not_a_date(text))
     with_points = _with_points(text)
     if count == 1:
-        return _each_way(
-            [with_points, _with_points(_ungrouped(text)) if "," in text and "." in text else with_points], arrays
-        )
+        with_points = re.sub(r"^(-?0), (?=[0-9]+$)", r"\1.", with_points)  # a phone adds the space
+        ungrouped = _with_points(_ungrouped(text)) if "," in text and "." in text else with_points
+        return _each_way([with_points, ungrouped, _DASH_AFTER_LABEL.sub("=", with_points)], arrays)
     return _each_way([with_points, text] if comma_first else [text, with_points], arrays)
 
 
@@ -122,7 +134,7 @@ def formula_values(text: str) -> tuple[Number, ...]:
 
 
 def read_formula(text: str) -> list[tuple[Number, ...]]:
-    text = re.sub(r"^[a-z](?:_\w+|\([a-z, ]+\))?\s*=", "", committed(text), flags=re.IGNORECASE)  # N = …, P(m, n) = …
+    text = _FORMULA_NAME.sub("", committed(text))
     return results(text, lambda stage, _: formula_values(stage), lambda a, b: a == b)[:1]
 
 
@@ -135,7 +147,8 @@ def read_shape(text: str) -> list[list[int | None]]:
         axes = re.split(r"\s*[,;]\s*" if listed else r"\s*(?:[x*]|by|kali)\s*|\s+", inside[1].strip().lower())
         return [None if axis in words.BATCH else _length(axis) for axis in axes]
 
-    text = re.sub(r"batch size|(?<![\w)\]])\?(?=\s*[,;x*])", "batch", _not_a_date(text), flags=re.IGNORECASE)
+    text = _ROWS_AND_COLUMNS.sub(r", \1", _BATCH_AXIS.sub("batch", _not_a_date(text)))
+    text = re.sub(r"^R\^\{(.*)\}$", r"\1", text)
     return results(committed(text), stage, lambda a, b: a == b)[:1]
 
 

@@ -7,17 +7,33 @@ def _any_of(words: str) -> str:
     return rf"(?<![^\W\d_])(?:{'|'.join(sorted(words.split(), key=len, reverse=True))})(?![^\W\d_])"
 
 
+_HEDGES = (
+    "or either maybe perhaps possibly probably guess unless sometimes nope wrong incorrect "
+    "atau ato ataupun mungkin kayaknya barangkali kadang salah keliru "
+)
+# These undo an answer even from inside its reason, where a plain "not" is innocent.
+HEDGE = re.compile(_any_of(_HEDGES) + r"|\?", re.IGNORECASE)
 # With one of these, the text no longer commits to a single answer.
 DOUBT = re.compile(
     _any_of(
-        "or either maybe perhaps possibly probably unless except not never neither nor non wrong incorrect "
+        _HEDGES + "except but not never neither nor non false "
         r"no(?!\.?\s+of) between than least most over under above below instead versus vs isnt dont cannot "
-        "atau ataupun mungkin kayaknya barangkali kecuali selain bukan tidak tak nggak gak enggak salah keliru "
+        "kecuali selain tapi tetapi bukan bukanlah bkn tidak tidaklah tdk tak nggak ngga gak ga enggak "
         "antara lebih kurang minimal maksimal"
     )
-    + r"|n't|[?±≠¬≤≥]|!=|\+/-|=/=",
+    + r"|n't|[?±≠¬≤≥]|!=|\+/-|=/=|(?<![\w)])\+-",
     re.IGNORECASE,
 )
+# In a label or a remark, these make the number stand for some other value.
+ALTERS = re.compile(
+    _any_of(
+        "hundred thousands? millions? percent half twice doubled? squared negative opposite max min maximum minimum "
+        "bound reversed transposed terbalik ratus ribu juta persen setengah kuadrat negatif maks maksimum batas"
+    ),
+    re.IGNORECASE,
+)
+# Harmless in working, but a remark with one of these goes on calculating.
+OPERATES = re.compile(_any_of("per each times plus minus tiap setiap kali dikali tambah ditambah"), re.IGNORECASE)
 ROUGHLY = re.compile(r"kurang\s+lebih|lebih\s+kurang|kira-kira", re.IGNORECASE)
 
 # These do the work of an equals sign.
@@ -26,28 +42,43 @@ EQUALS = re.compile(
     re.IGNORECASE,
 )
 
-_FILLER = _any_of(
+_FILLER = (
     "the my an answer ans final result value total totals sum so thus hence therefore about around approx "
-    "approximately roughly exactly it it's its there in all of to equal number i think got get choose pick option "
-    "choice letter order shape trainable learnable parameter parameters param params weights biases "
-    "unit units neuron neurons timestep timesteps "
-    "steps feature features output outputs classes set sets weight year line rounded vector matrix "
-    "jawab jawaban jawabannya jwb hasil hasilnya nilai nilainya jadi maka sehingga sekitar ada sebanyak sebesar saya "
-    "jumlah jumlahnya totalnya parameternya buah bobot fitur kelas tahun baris ke dibulatkan pilih pilihan opsi urutan "
-    "urutannya ukuran ukurannya berukuran vektor matriks akhir"
+    "approximately roughly exactly it it's its there in all of for to and equal number i think got get choose pick "
+    "option choice letter order shape trainable learnable parameter parameters param params weights biases "
+    "unit units neuron neurons timestep timesteps model network whole altogether overall formula this that "
+    "statement steps feature features output outputs classes set sets weight year line rounded vector matrix sir "
+    "we i'd say would should will must be need needs contains comes just only "
+    "diperoleh didapat didapatkan dihasilkan berarti hanya mempunyai punya banyak kita aku "
+    "jawab jawaban jwb hasil nilai jadi maka sehingga sekitar ada sebanyak sebesar saya menurut memilih "
+    "jumlah buah bobot fitur kelas tahun baris ke dibulatkan pilih pilihan opsi urutan rumus bentuk dimensi "
+    "ukuran berukuran vektor matriks akhir yang dapat bisa dilatih semua seluruh pernyataan tersebut ini itu pak bu"
 )
-LEADING_FILLER = re.compile(rf"(?:{_FILLER}(?:-(?<=ke-)|[\s,]*|\.\s+))+", re.IGNORECASE)
-TRAILING_FILLER = re.compile(rf"(?:\s*{_FILLER}){{1,6}}$", re.IGNORECASE)
+# Indonesian's -nya is "the" or "its", and goes on any of them.
+FILLER = frozenset(word + ending for word in _FILLER.split() for ending in ("", "nya"))
+APPROVAL = re.compile(_any_of("correct right benar betul tepat"), re.IGNORECASE)
 CONCLUSION = re.compile(
     _any_of("total so thus hence therefore answer jadi maka sehingga jawaban totalnya"), re.IGNORECASE
 )
 BECAUSE = re.compile(_any_of("because since karena sebab"), re.IGNORECASE)
 AND_THEN = re.compile(
-    _any_of("and then next finally first last dan lalu kemudian terus selanjutnya terakhir"), re.IGNORECASE
+    _any_of(r"and then next before followed\sby dan lalu kemudian terus selanjutnya sebelum") + "|&", re.IGNORECASE
 )
+# These say nothing new only beside the first or the last letter of an order.
+ENDS = re.compile(
+    r"^(?:first|pertama)\b|(?<=^[a-z] )first\b|\b(?:finally,?|lastly,?|last|terakhir)(?=[ :]*[a-z]?$)", re.IGNORECASE
+)
+# "Layer 1" is a name, not the value 1.
+NUMBERED = re.compile(
+    r"\b(?:layer|unit|neuron|timestep|output|set|line|baris|kelas|ke)[- ][0-9]{1,2}\s?$", re.IGNORECASE
+)
+PRECISION = re.compile(r",? (?:rounded )?to [0-9] ?(?:d\.?p|decimals|decimal places)$", re.IGNORECASE)
 # A number in a closing remark that is not another answer: a size in memory, or the decimals kept.
-ASIDE = re.compile(r"[\d.,]+\s*(?:[KMG]?B|d\.?p\.?|s\.?f\.?|decimals?|desimal|angka|digits?)(?![a-z])", re.IGNORECASE)
+ASIDE = re.compile(
+    r"(?<![\d.,])[\d.,]+\s*(?:[KMG]?B|d\.?p\.?|s\.?f\.?|decimals?|desimal|angka|digits?)(?![a-z])", re.IGNORECASE
+)
 
 TRUE = frozenset({"true", "t", "yes", "y", "correct", "right", "benar", "b", "betul", "bener", "ya"})
 FALSE = frozenset({"false", "f", "no", "incorrect", "wrong", "salah", "s", "tidak"})
-BATCH = frozenset({"none", "null", "batch", "batch_size", "batchsize", "bs", "b", "?", "-1"})
+VERDICT = re.compile(_any_of("true false benar betul salah"), re.IGNORECASE)
+BATCH = frozenset({"none", "null", "batch", "batch_size", "batchsize", "batch_dim", "samples", "bs", "b", "?", "-1"})

@@ -1,0 +1,123 @@
+import decimal
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lstm_sym import check_answer, generate
+from lstm_sym.document.messages import messages
+from lstm_sym.exercises.model import LETTERS
+from lstm_sym.limits import ANSWER_LENGTH
+from lstm_sym.quiz.answers import answer_text, typed_answer
+from lstm_sym.render.prose import LATEX, MARKDOWN, TEXT
+
+CASES = [
+    json.loads(line)
+    for name in ("typed-answers", "more-typed-answers")
+    for line in (Path(__file__).parent / "cases" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+]
+EXPECTED = {
+    "integer": 491,
+    "number": "0.73",
+    "vector": ["0.73", "0.12"],
+    "matrix": [["0.5", "-0.2"], ["0.1", "0.8"]],
+    "formula": "4*n*(m+n+1)",
+    "shape": [None, 50, 10],
+    "choice": "B",
+    "boolean": True,
+    "order": ["A", "C", "B"],
+}
+WORDS = "0 1 9 491 0.73 0,12 1e-400 1.234 m n T x A B C h1 h_2 None true total or because row first"
+SIGNS = r"( ) [ ] { } + - * / ^ ** = : , ; . % ' | & < > ? ² ½ → σ( tensor( \frac{ \\ \[ \hat $ 1)"
+PIECES = [*WORDS.split(), *SIGNS.split(), *" \n\t"]
+GRAMMAR_SHAPED = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
+LONG = GRAMMAR_SHAPED.map(lambda text: (text * ANSWER_LENGTH)[:ANSWER_LENGTH])
+
+
+def status_of(case):
+    options = {"decimals": case.get("decimals"), "lang": case["lang"]}
+    return check_answer(case["typed"], case["expected"], case["kind"], **options).status
+
+
+@pytest.mark.parametrize("kind", EXPECTED)
+def test_each_case_gets_its_verdict(kind):
+    found = [(case, status_of(case)) for case in CASES if case["kind"] == kind]
+    assert found
+    assert [(case["id"], status) for case, status in found if status not in (case["verdict"], case.get("or"))] == []
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(st.text() | GRAMMAR_SHAPED | LONG, st.sampled_from(["en", "id"]))
+def test_any_text_gets_a_verdict_and_unreadable_text_a_reason(typed, lang):
+    for kind, expected in EXPECTED.items():
+        result = check_answer(typed, expected, kind, lang=lang)
+        assert result.status in ("correct", "incorrect", "unreadable", "blank")
+        assert result.message or result.status != "unreadable"
+
+
+@pytest.mark.parametrize("frame", ["not {}", "bukan {}", "{} or something else", "{} atau yang lain"])
+def test_no_right_answer_survives_a_hedge_or_a_negation(frame):
+    changed = [case | {"typed": frame.format(case["typed"])} for case in CASES if case["verdict"] == "correct"]
+    assert [case["typed"] for case in changed if status_of(case) == "correct"] == []
+
+
+def test_threads_agree():
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(status_of, CASES * 3)) == list(map(status_of, CASES)) * 3
+
+
+def test_the_callers_decimal_context_does_not_matter():
+    usual = list(map(status_of, CASES))
+    traps = [decimal.Inexact, decimal.Rounded, decimal.Subnormal, decimal.FloatOperation]
+    with decimal.localcontext(decimal.Context(prec=1, rounding=decimal.ROUND_DOWN, Emin=-1, Emax=1, traps=traps)):
+        assert list(map(status_of, CASES)) == usual
+
+
+def test_a_dash_after_a_label_is_never_taken_for_a_wrong_sign():
+    assert check_answer("Answer - 0.73", "0.73", "number").status == "unreadable"
+    assert check_answer("Answer - 0.73", "-0.73", "number").status == "correct"
+
+
+def italic(text):
+    """As maths is copied from a PDF."""
+    return re.sub("[a-z]", lambda found: "ℎ" if found[0] == "h" else chr(ord(found[0]) - ord("a") + ord("𝑎")), text)
+
+
+@pytest.fixture(scope="module", params=[("en", 1), ("id", 2)])
+def quiz_and_words(request):
+    lang, seed = request.param
+    return generate(count=40, seed=seed, lang=lang, cells=["lstm", "gru", "residual-lstm"]), messages(lang)
+
+
+def test_answers_are_accepted_as_a_key_prints_them(quiz_and_words):
+    quiz, say = quiz_and_words
+    parts = [part for part in quiz.sheets[0].parts if part.kind != "open"]
+    papers = [{part.id: typed_answer(part, say) for part in parts}]
+    for spell in (
+        MARKDOWN,
+        LATEX,
+        lambda text: MARKDOWN(f"**{text}**".replace(" ", "\N{NO-BREAK SPACE}")),
+        lambda text: MARKDOWN(say("key.answer", answer=text)),
+        lambda text: italic(TEXT(text)),
+    ):
+        papers.append({part.id: spell(answer_text(part.kind, part.answer, say)) for part in parts})
+    for paper in papers:
+        results = quiz.check(paper).parts
+        assert [typed for name, typed in paper.items() if results[name].status != "correct"] == []
+
+
+@pytest.mark.parametrize("frame", ["{text}", "{letter}. {text}", "{letter} {text}"])
+@pytest.mark.parametrize("spell", [TEXT, MARKDOWN], ids=["text", "markdown"])
+def test_a_form_may_return_the_words_of_an_option(quiz_and_words, frame, spell):
+    quiz, _ = quiz_and_words
+    parts = [part for part in quiz.sheets[0].parts if part.kind == "choice" and part.options]
+    assert parts
+    for part in parts:
+        for letter, option in zip(LETTERS, part.options, strict=False):
+            typed = frame.format(letter=letter, text=spell(option))
+            status = quiz.check({part.id: typed}).parts[part.id].status
+            assert status == ("correct" if letter == part.answer else "incorrect"), typed
