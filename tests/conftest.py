@@ -14,7 +14,7 @@ def cli(tmp_path, monkeypatch):
     return lambda *args: CliRunner().invoke(main, [str(arg) for arg in args], catch_exceptions=False)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def program():
     """The path of an outside program. Without it a test is skipped, except in CI, where it fails."""
 

@@ -1,6 +1,67 @@
-import runpy
+"""The manual's commands and samples are run as they stand."""
 
-from support import ROOT
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from support import EXAMPLES, ROOT
+
+from lstm_sym import derive, solve
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def samples(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def pages_with(language):
+    return pytest.mark.parametrize(
+        "page", [page for page in PAGES if samples(page, language)], ids=lambda page: page.name
+    )
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+
+@pages_with("sh")
+def test_commands(program, checkout, page):
+    # .ci/ runs the commands that make a virtual environment.
+    script = "".join(sample for sample in samples(page, "sh") if "venv" not in sample)
+    run = subprocess.run([program("bash"), "-ec", script], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+
+
+@pages_with("python")
+def test_python_samples(checkout, page):
+    for sample in samples(page, "python"):
+        if "lstm_sym" in sample:
+            exec(sample, {})
+        else:
+            Path("model.py").write_text(sample, encoding="utf-8")
+            assert solve("model.py").values["parameters"] > 0
+
+
+@pages_with("toml")
+def test_problem_and_cell_samples(page):
+    for table in map(tomllib.loads, samples(page, "toml")):
+        assert "Equations" in str(derive(table)) if "equations" in table else solve(table).values["parameters"] > 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
 
 
 def test_the_cells_page_is_what_the_product_writes():

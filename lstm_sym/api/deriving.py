@@ -37,7 +37,7 @@ class Derivation(Page):
     def shapes(self) -> dict[str, tuple[sympy.Symbol, ...]]:
         return {weight.name: tuple(map(sympy.Symbol, weight.shape)) for weight in self._general.cell.weights}
 
-    def _document(self) -> Document:
+    def document(self) -> Document:
         return cell_page(self._general, self._say)
 
 

@@ -15,21 +15,22 @@ from lstm_sym.render.templating import render
 class Page:
     _stem = "page"
 
-    def _document(self) -> Document:
+    def document(self) -> Document:
+        """The page as format-neutral blocks."""
         raise NotImplementedError
 
     def __str__(self) -> str:
-        return render(self._document(), "text")
+        return render(self.document(), "text")
 
     def _repr_markdown_(self) -> str:
-        return render(self._document(), "markdown")
+        return render(self.document(), "markdown")
 
     def export(
         self, out: str | PathLike[str] | None = None, formats: str | Iterable[str] = DEFAULT_FORMATS
     ) -> list[Path]:
         """Writes one file for each format into the folder `out`, and returns their paths."""
         folder = Path(out) if out is not None else new_folder_name(self._stem)
-        files = dict(page_files({self._stem: self._document()}, names(formats, "format", PAGE_FORMATS)))
+        files = dict(page_files({self._stem: self.document()}, names(formats, "format", PAGE_FORMATS)))
         with staged(folder) as scratch:
             for name, content in files.items():
                 if (folder / name).exists() and (folder / name).read_bytes() != content:

@@ -1,5 +1,6 @@
 """`solve`: the worked solution of a user's own problem."""
 
+import re
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -15,7 +16,7 @@ from lstm_sym.document.blocks import Document
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.document.solution_page import solution_page
 from lstm_sym.errors import located
-from lstm_sym.files import read_table, read_text
+from lstm_sym.files import parse_table, read_table, read_text
 from lstm_sym.networks.problem import read_problem
 
 
@@ -41,7 +42,7 @@ class Solution(Page):
             name: value.nested(printed) for name, value in self._solved.quantities(self._solved.key).items()
         }
 
-    def _document(self) -> Document:
+    def document(self) -> Document:
         return solution_page(self._solved, self._say)
 
 
@@ -54,6 +55,18 @@ def solve(problem: str | PathLike[str] | dict[str, Any], *, decimals: int = 4, l
     path = Path(problem)
     with located(path):
         return Solution(solve_problem(read_problem(_table_in(path), path.parent), decimals), say)
+
+
+def solve_text(text: str, *, lang: str = "en") -> Solution:
+    """For pasted text: a model's source, or a problem in TOML or JSON. No file that it names is read."""
+    is_json = text.lstrip().startswith("{")
+    if is_json or re.search(r"^[ \t]*(\[\[ *layers *\]\]|layers *= *\[\s*(#.*\s*)?\{)", text, re.MULTILINE):
+        table = _as_problem(parse_table(text, is_json))
+    else:
+        from lstm_sym.networks.models import problem_from_source
+
+        table = problem_from_source(text)
+    return Solution(solve_problem(read_problem(table, None), 4), messages(lang))
 
 
 def _table_in(path: Path) -> Any:

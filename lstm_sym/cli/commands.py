@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from lstm_sym.cli import making, marking, solving
+from lstm_sym.cli import making, marking, practising, solving
 from lstm_sym.errors import InputError
 
 
@@ -29,6 +29,7 @@ class _Commands(click.Group):
         marking.gradebook,
         solving.solve,
         solving.derive,
+        practising.practice,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

@@ -21,7 +21,7 @@ from lstm_sym.exercises.numbers import require_telling_values
 from lstm_sym.exercises.tasks import Table
 from lstm_sym.networks.problem import read_problem
 
-SECONDS_PER_OPERATION = 7
+SECONDS_PER_OPERATION = 9
 # The honest ways of rounding may differ by this many units of the last decimal.
 MOST_DRIFT = 5
 _KINDS: tuple[Kind, ...] = ("number", "vector", "matrix")

@@ -7,8 +7,7 @@ import msgspec
 from lstm_sym.document.blocks import Block, Text
 
 Kind = Literal["integer", "number", "vector", "matrix", "formula", "shape", "choice", "boolean", "order", "open"]
-Difficulty = Literal["easy", "medium", "hard"]
-DIFFICULTIES: tuple[Difficulty, ...] = ("easy", "medium", "hard")
+DIFFICULTIES = ("easy", "medium", "hard")
 DECIMAL_KINDS = ("number", "vector", "matrix")
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 

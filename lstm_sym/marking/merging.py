@@ -101,7 +101,7 @@ def _one_for_each_form(paper: Paper, marker: Marker, repeats: Repeats, notices: 
     by_file: dict[object, list[Submission]] = defaultdict(list)
     for row in paper.submissions:
         if not row.by_marker:
-            by_file[row.file].append(row)
+            by_file[row.file, frozenset(row.cells)].append(row)  # tabs with other parts are not repeats
     chosen = []
     for rows in by_file.values():
         ranked = _in_time_order([row for row in rows if any(row.cells.values())] or rows)

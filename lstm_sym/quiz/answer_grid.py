@@ -7,7 +7,7 @@ from lstm_sym.quiz.answers import answer_text, cell_counts, flat, short, with_mi
 from lstm_sym.quiz.stored import Sheet
 
 _WIDTHS = {"choice": 10, "boolean": 10, "order": 28, "formula": 60, "shape": 24, "open": 16}
-_NUMBER_WIDTH = 17
+_NUMBER_WIDTH = 19
 
 
 def answer_grid(sheet: Sheet, say: Messages, filled: bool) -> AnswerGrid:
@@ -27,4 +27,9 @@ def _box(part: Part, say: Messages, filled: bool) -> Box:
             [with_minus(low), with_minus(high)]
             for low, high in zip(flat(part.accept.low), flat(part.accept.high), strict=True)
         ]
-    return Box(part.id, "", f"[{short(part.points)}]", rows, columns, _WIDTHS.get(part.kind, _NUMBER_WIDTH), contents)
+    name = (
+        part.prompt
+        if part.accept and part.prompt.count("$") == 2 and part.prompt[0] == "$" and "frac" not in part.prompt
+        else ""
+    )
+    return Box(part.id, name, f"[{short(part.points)}]", rows, columns, _WIDTHS.get(part.kind, _NUMBER_WIDTH), contents)

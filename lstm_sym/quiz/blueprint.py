@@ -15,7 +15,6 @@ Line = Annotated[str, msgspec.Meta(max_length=200)]
 Prose = Annotated[str, msgspec.Meta(max_length=4000)]
 Names = str | list[str]
 
-_MOST_LOGO_BYTES = 1_000_000
 _LOGO_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")
 
 
@@ -87,7 +86,7 @@ def look_of(blueprint: Blueprint) -> Look:
 
 def _logo(path: Path) -> bytes:
     with located(f"logo {path}"):
-        content = read_bytes(path, _MOST_LOGO_BYTES)
+        content = read_bytes(path, limits.LOGO_BYTES)
         if not content.startswith(_LOGO_STARTS):
             raise InputError("must be a PNG or JPEG picture")
     return content

@@ -87,7 +87,7 @@ def _generated(section: _Generated, folder: Path) -> Request:
         topics=list(dict.fromkeys(topic.name for topic in topics)),
         forms=forms,
         cells=list(dict.fromkeys(find_general_cell(each, folder) for each in as_list(section.cell))),
-        level=None if difficulty is None else list(map(str, DIFFICULTIES)).index(difficulty),
+        level=None if difficulty is None else DIFFICULTIES.index(difficulty),
         count=section.count,
         pinned={
             letter: _range(letter, size, _MOST_BY_HAND if by_hand else _MOST_SIZE)

@@ -109,7 +109,7 @@ def is_symbol(part: Part) -> bool:
 
 
 def _box(part: Part) -> Box:
-    prompt = f"{part.prompt}:" if part.kind == "shape" or part.prompt[0] == "`" else f"{part.prompt[:-1]} =$"
+    prompt = f"{part.prompt}:" if part.kind == "shape" or part.prompt[0] == "`" else f"{part.prompt} ="
     rows, columns = cell_counts(part)
     width = min(_BOX_WIDTHS.get(part.kind, 24), 130 // columns)
     return Box(letter(part), prompt if is_symbol(part) else "", f"[{short(part.points)}]", rows, columns, width)

@@ -1,5 +1,7 @@
 """quiz.json: all that marking and exporting need, so that neither draws from the seed again."""
 
+import hashlib
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ from lstm_sym.files import read_bytes
 
 FORMAT_VERSION = 1
 QUIZ_FILE = "teacher/quiz.json"
+_REMEDY = "Restore it from a copy, or generate the quiz again with the same options and the seed on its key."
 
 
 class Slot(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -84,12 +87,17 @@ class StoredQuiz(msgspec.Struct, frozen=True, kw_only=True):
     sheets: list[Sheet]
 
 
-class _Version(msgspec.Struct):
-    format_version: int
+def _checksum(fields: Mapping[str, Any]) -> str:
+    """Of all that marking depends on. The seed is left out: it may be blanked before the file is shared."""
+    digest = hashlib.sha256()
+    for name in sorted((fields.keys() & StoredQuiz.__struct_fields__) - {"seed", "format_version"}):
+        digest.update(fields[name] if isinstance(fields[name], msgspec.Raw) else msgspec.json.encode(fields[name]))
+    return digest.hexdigest()
 
 
 def encode(quiz: StoredQuiz) -> bytes:
-    return msgspec.json.encode(quiz) + b"\n"
+    fields = {name: msgspec.Raw(msgspec.json.encode(value)) for name, value in msgspec.structs.asdict(quiz).items()}
+    return msgspec.json.encode(fields | {"checksum": _checksum(fields)})
 
 
 def quiz_file(place: str | PathLike[str]) -> Path:
@@ -106,9 +114,16 @@ def load(place: str | PathLike[str]) -> StoredQuiz:
     with located(path):
         content = read_bytes(path, limits.QUIZ_BYTES)
         try:
-            version = msgspec.json.decode(content, type=_Version).format_version
+            fields = msgspec.json.decode(content, type=dict[str, msgspec.Raw])
+            version = msgspec.json.decode(fields.get("format_version", b"null"), type=int)
             if version > FORMAT_VERSION:
                 raise InputError(f"has format {version}, from a newer lstm-quiz; this one reads up to {FORMAT_VERSION}")
+            stated = msgspec.json.decode(fields.get("checksum", b"null"))
+            # The second, slower way forgives a file that was only indented.
+            if version < 1 or (stated != _checksum(fields) and stated != _checksum(msgspec.json.decode(content))):
+                raise InputError(
+                    f"was edited, so it may not match the papers. {_REMEDY} To change marks, use rulings.toml"
+                )
             return msgspec.json.decode(content, type=StoredQuiz)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise InputError(f"is not a whole quiz.json ({error}); restore it from a copy") from None
+            raise InputError(f"is not a whole quiz.json ({error}). {_REMEDY}") from None

@@ -147,6 +147,10 @@ LATEX = Spelling(
 )
 
 
+# pandoc sets \mathrm letter by letter.
+WORD = replace(LATEX, word=r"\text{%s}")
+
+
 def typst_string(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "") + '"'
 
@@ -173,7 +177,7 @@ TYPST = Spelling(
 MATHML = Spelling(
     signs={"·": "<mo>⋅</mo>", "Σ": "<mo>∑</mo>", "⊤": "<mi>⊤</mi>", "∂": "<mi>∂</mi>"},
     sign=lambda sign: f'<mo stretchy="false">{html.escape(sign)}</mo>',
-    word="<mi>%s</mi>",
+    word='<mi mathvariant="normal">%s</mi>',
     letter="<mi>%s</mi>",
     number="<mn>%s</mn>",
     text=lambda text: f"<mtext>{html.escape(text)}</mtext>",
@@ -182,8 +186,8 @@ MATHML = Spelling(
         _TILDE: '<mover accent="true">%s<mo stretchy="false">˜</mo></mover>',
     },
     brackets='<mrow><mo stretchy="false">(</mo><mrow>%s</mrow><mo stretchy="false">)</mo></mrow>',
-    tall_brackets="<mrow><mo>(</mo><mrow>%s</mrow><mo>)</mo></mrow>",
-    matrix="<mrow><mo>[</mo><mtable>%s</mtable><mo>]</mo></mrow>",
+    tall_brackets='<mrow class="tall"><mo>(</mo><mrow>%s</mrow><mo>)</mo></mrow>',
+    matrix='<mrow class="matrix"><mo>[</mo><mtable>%s</mtable><mo>]</mo></mrow>',
     matrix_row="<mtr>%s</mtr>",
     cell="<mtd><mrow>%s</mrow></mtd>",
     between_cells="",

@@ -84,7 +84,8 @@ HTML = Prose(
     lambda code: f"<code>{html.escape(code)}</code>",
     ("<strong>", "</strong>"),
 )
-WORD = replace(MARKDOWN, maths=lambda source: f"${maths.LATEX(source)}$")
+# LibreOffice shows an equation that is a lone sign as an error.
+WORD = replace(MARKDOWN, maths=lambda source: source if source in "⊙→←" else f"${maths.WORD(source)}$")
 PLATFORM = replace(
     HTML,
     text=_platform_text,

@@ -34,6 +34,15 @@ def _only(table: Table, places: list[int]) -> Table:
     return Table("r" * len(places), header, rows)
 
 
+def column_widths(table: Table) -> list[int]:
+    """In hundredths of the line."""
+    wrapped = wrapping_share(table) if "w" in table.columns else 0
+    return [
+        round(100 * (wrapped if kind == "w" else width / _PAGE_WIDTH)) + 2
+        for kind, width in zip(table.columns, _widths(table), strict=True)
+    ]
+
+
 def wrapping_share(table: Table) -> float:
     """The share of the line that is left for each column that wraps."""
     taken = sum(_PADDING if kind == "w" else width for kind, width in zip(table.columns, _widths(table), strict=True))

@@ -21,7 +21,7 @@ from lstm_sym.render.notation import Row, parse
 
 _PACKAGE = Path(__file__).parent.parent
 # Inside the package once installed, beside it in a checkout.
-_ROOT = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
 
 
 class Spelt(str):
@@ -42,7 +42,7 @@ FORMATS = {
     "typst": Format(prose.TYPST, maths.TYPST.row),
     "html": Format(prose.HTML, maths.MATHML.row),
     "svg": Format(prose.HTML, maths.SVG.row),
-    "word": Format(prose.WORD, maths.LATEX.row, base="markdown"),
+    "word": Format(prose.WORD, maths.WORD.row, base="markdown"),
     "platform": Format(prose.PLATFORM, lambda row: html.escape(maths.LATEX.row(row), quote=False)),
     "xml": Format(prose.XML, maths.as_text),
 }
@@ -59,6 +59,7 @@ _HELPERS = {
         layout.prompt_width,
         tables.fitted,
         tables.wrapping_share,
+        tables.column_widths,
     ),
     "terminal": (terminal.chain_lines, terminal.given_lines, terminal.table_lines, drawing.figure_lines),
 }
@@ -83,9 +84,9 @@ class Templates:
     def __init__(self, own: Mapping[str, str] | None = None) -> None:
         self._own = own or {}
         for name in self._own:
-            if name.count("/") != 1 or not (_ROOT / name).is_file() or ".." in name:
+            if name.count("/") != 1 or not (TEMPLATES / name).is_file() or ".." in name:
                 raise unknown(
-                    "template", name, sorted(path.relative_to(_ROOT).as_posix() for path in _ROOT.glob("*/*"))
+                    "template", name, sorted(path.relative_to(TEMPLATES).as_posix() for path in TEMPLATES.glob("*/*"))
                 )
         self._environments: dict[str, jinja2.Environment] = {}
 
@@ -142,8 +143,8 @@ def _new_environment(name: str, own: Mapping[str, str]) -> jinja2.Environment:
         jinja2.DictLoader(
             {path.partition("/")[2]: source for path, source in own.items() if path.startswith(f"{name}/")}
         ),
-        jinja2.FileSystemLoader(_ROOT / name),
-        jinja2.PrefixLoader({"own": jinja2.DictLoader(own), "built-in": jinja2.FileSystemLoader(_ROOT)}),
+        jinja2.FileSystemLoader(TEMPLATES / name),
+        jinja2.PrefixLoader({"own": jinja2.DictLoader(own), "built-in": jinja2.FileSystemLoader(TEMPLATES)}),
     ]
     # The same delimiters in every format, chosen because braces and # mean something in most of them.
     environment = kind(

@@ -11,6 +11,20 @@ from lstm_sym.errors import InputError
 from lstm_sym.render.pdf import picture
 from lstm_sym.render.templating import Templates, data_uri
 
+# Only what the templates use, so that nothing in a user's text means anything more.
+_DIALECT = "+".join(
+    [
+        "markdown_strict",
+        "pipe_tables",
+        "tex_math_dollars",
+        "raw_attribute",
+        "link_attributes",
+        "backtick_code_blocks",
+        "fenced_divs",
+        "escaped_line_breaks",
+        "all_symbols_escapable",
+    ]
+)
 _FOOTER_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.footer+xml"
 _FOOTER_RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/footer"
 
@@ -29,7 +43,9 @@ def word_file(document: Document, templates: Templates) -> bytes:
     command = [
         pandoc(),
         "--from",
-        "commonmark+pipe_tables+tex_math_dollars+raw_attribute+attributes",
+        _DIALECT,
+        "--columns",
+        "1",
         "--to",
         "docx",
         "--output",
@@ -37,9 +53,7 @@ def word_file(document: Document, templates: Templates) -> bytes:
     ]
     run = subprocess.run(command, input=source.encode(), capture_output=True)
     if run.returncode:
-        raise InputError(
-            f"pandoc failed (2.11 or later is needed): {run.stderr.decode(errors='replace').strip()[:300]}"
-        )
+        raise InputError(f"pandoc failed: {run.stderr.decode(errors='replace').strip()[:300]}")
     return _with_page_setup(run.stdout, document, templates)
 
 
@@ -56,6 +70,7 @@ def _with_page_setup(docx: bytes, document: Document, templates: Templates) -> b
         files[name] = start + addition + b"</" + end
 
     body = re.sub(rb"<w:sectPr\s*/>|<w:sectPr\b.*?</w:sectPr>", b"", files["word/document.xml"], flags=re.DOTALL)
+    body = re.sub(rb'<m:sepChr m:val=""\s*/>', b"", body)  # with it, LibreOffice closes a matrix with )
     files["word/document.xml"] = body.replace(b"</w:body>", fill("word-section.j2") + b"</w:body>")
     files["word/footer1.xml"] = fill("word-footer.j2")
     files["word/styles.xml"] = fill("word-styles.j2")

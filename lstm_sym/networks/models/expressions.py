@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from lstm_sym import limits
 from lstm_sym.errors import InputError
 from lstm_sym.networks.models.arithmetic import MOST_ITEMS, bounded, computed, item
 from lstm_sym.networks.models.calls import ORIGINS, Call, Model, Origin, Unknown, shown
 from lstm_sym.networks.models.values import Class, Function, Instance, Scope, Tensor, line_of, refused
-
-MOST_STEPS = 300_000
 
 
 @dataclass
@@ -50,7 +49,7 @@ class Expressions(ABC):
 
     def step(self, count: int = 1) -> None:
         self.progress.steps += count
-        if self.progress.steps > MOST_STEPS:
+        if self.progress.steps > limits.SOURCE_STEPS:
             raise InputError("takes too many steps to follow; keep only the model")
 
     @contextmanager

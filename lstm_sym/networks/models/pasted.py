@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from textwrap import dedent
 
+from lstm_sym import limits
 from lstm_sym.errors import InputError
-
-MOST_CHARACTERS = 1_000_000
 
 _TYPOGRAPHY = str.maketrans("‘’“”\u00a0", "''\"\" ", "\u200b\ufeff")
 _FENCE = re.compile(r"\s*(?:```+|~~~+)\s*(\w*)")
@@ -20,8 +19,8 @@ _CODE = re.compile(r"\s*(?:[\w.]+\(|[\w.\[\]'\", ]+?[-+*/]?=[^=]|[\])]|(?:if|els
 
 
 def parse(text: str) -> ast.Module:
-    if len(text) > MOST_CHARACTERS:
-        raise InputError(f"is longer than the limit of {MOST_CHARACTERS:,} characters; keep only the model")
+    if len(text) > limits.SOURCE_CHARACTERS:
+        raise InputError(f"is longer than the limit of {limits.SOURCE_CHARACTERS:,} characters; keep only the model")
     if "\0" in text:
         raise InputError("is not Python source: it holds null bytes")
     try:

@@ -1,0 +1,1 @@
+"""Drilling alone: endless exercises, hints, and what to practise next."""

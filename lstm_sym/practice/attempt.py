@@ -1,0 +1,63 @@
+"""One student's work on one exercise."""
+
+from dataclasses import dataclass, field
+
+from lstm_sym.document.messages import Messages
+from lstm_sym.exercises.model import Exercise, Part
+from lstm_sym.marking.paper import Marker
+from lstm_sym.marking.results import PartResult, Status
+from lstm_sym.practice.drill import DECIMALS
+from lstm_sym.practice.hints import hints_for
+
+
+def _as_one_answer(part: Part, boxes: list[str]) -> str:
+    """Semicolons, because a box may hold a decimal comma."""
+    if len(boxes) < 2 or not any(box.strip() for box in boxes):
+        return "".join(boxes)
+    width = len(part.answer[0]) if part.kind == "matrix" else len(boxes)
+    return (
+        "[" + "; ".join(f"[{'; '.join(boxes[start : start + width])}]" for start in range(0, len(boxes), width)) + "]"
+    )
+
+
+@dataclass
+class Attempt:
+    """A part's score is that of its first readable answer, or 0 if its result was shown first."""
+
+    boxes: dict[str, list[str]] = field(default_factory=dict)
+    hints: dict[str, int] = field(default_factory=dict)
+    scores: dict[str, tuple[float, float]] = field(default_factory=dict)  # earned, and most
+    mistakes: set[str] = field(default_factory=set)
+    shows_solution: bool = False
+
+    def results(self, exercise: Exercise, say: Messages) -> dict[str, PartResult]:
+        """Of the answers as they now stand."""
+        typed = {part.id: _as_one_answer(part, self.boxes.get(part.id, [])) for part in exercise.parts}
+        return Marker(DECIMALS, say).mark_exercise(exercise, typed)
+
+    def check(self, exercise: Exercise, part: Part, boxes: list[str], say: Messages) -> PartResult:
+        self.boxes[part.id] = boxes
+        result = self.results(exercise, say)[part.id]
+        if result.status not in (Status.UNREADABLE, Status.BLANK):
+            self.scores.setdefault(part.id, (result.score, part.points))
+            self.mistakes |= {result.mistake} if result.mistake else set()
+        return result
+
+    def take_hint(self, exercise: Exercise, part: Part, say: Messages) -> None:
+        most = len(hints_for(exercise, part, say))
+        self.hints[part.id] = min(self.hints.get(part.id, 0) + 1, most)
+        if self.hints[part.id] == most:
+            self.scores.setdefault(part.id, (0, part.points))
+
+    def show_solution(self, exercise: Exercise) -> None:
+        self.shows_solution = True
+        for part in exercise.parts:
+            self.scores.setdefault(part.id, (0, part.points))
+
+    @property
+    def earned(self) -> float:
+        return sum(earned for earned, _ in self.scores.values())
+
+    @property
+    def most(self) -> float:
+        return sum(most for _, most in self.scores.values())

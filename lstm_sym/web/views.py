@@ -1,0 +1,158 @@
+"""The pages. A change is a POST followed by a redirect, so a reload repeats nothing."""
+
+from typing import Any
+
+from flask import Blueprint, Response, abort, g, redirect, render_template, request, url_for
+
+from lstm_sym import limits
+from lstm_sym.api.solving import solve_text
+from lstm_sym.errors import InputError
+from lstm_sym.exercises.model import DIFFICULTIES, LETTERS
+from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.marking.feedback_page import verdict
+from lstm_sym.networks.cells import CELLS
+from lstm_sym.practice.drill import DECIMALS, Drill, Link, drill_at
+from lstm_sym.practice.hints import hints_for
+from lstm_sym.practice.learner import another_like
+from lstm_sym.quiz.answers import cell_counts, letter
+from lstm_sym.quiz.key_page import answer_blocks, working_blocks
+from lstm_sym.render.templating import TEMPLATES
+
+views = Blueprint("views", __name__)
+_EXERCISE = "/exercise/<topic>/<form>/<cell>/<difficulty>/<code>"
+_EXAMPLE = """model = Sequential()
+model.add(LSTM(10, input_shape=(50, 1)))
+model.add(Dense(1, activation="linear"))"""
+
+
+def _url(link: Link, **more: Any) -> str:
+    return url_for("views.exercise", **link._asdict(), **more)
+
+
+@views.get("/")
+def start(fault: bool = False) -> str:
+    latest = next(reversed(g.learner.attempts), None)
+    choices = {"topics": TOPICS, "cells": CELLS, "difficulties": DIFFICULTIES}
+    return render_template("start.html", learner=g.learner, latest=latest and _url(latest), fault=fault, **choices)
+
+
+@views.post("/")
+def choose() -> Any:
+    topics, cell, difficulty = (
+        tuple(request.form.getlist("topic")),
+        request.form.get("cell", ""),
+        request.form.get("difficulty", ""),
+    )
+    if not set(topics) <= set(TOPICS) or cell not in ("", *CELLS) or difficulty not in ("", *DIFFICULTIES):
+        abort(400)
+    g.learner.topics, g.learner.cell, g.learner.difficulty = tuple(dict.fromkeys(topics)), cell, difficulty
+    return next_exercise()
+
+
+@views.route("/next", methods=["GET", "POST"])
+def next_exercise() -> Any:
+    try:
+        return redirect(_url(g.learner.next_link()), 303)
+    except InputError:
+        return start(fault=True)
+
+
+def _drill(link: Link) -> Drill:
+    try:
+        return drill_at(link, g.learner.lang)
+    except InputError:
+        abort(404)
+
+
+@views.get(_EXERCISE)
+def exercise(**place: str) -> str:
+    link = Link(**place)
+    drill, attempt = _drill(link), g.learner.attempt_at(link)
+    results, parts = attempt.results(drill.exercise, g.say), []
+    for part in drill.exercise.parts:
+        taken = attempt.hints.get(part.id, 0)
+        hints = hints_for(drill.exercise, part, g.say)
+        parts.append(
+            {
+                # Only what a sheet prints, so that a template cannot let an answer slip.
+                **{name: getattr(part, name) for name in ("id", "kind", "prompt", "points")},
+                "letter": letter(part),
+                "options": dict(zip(LETTERS, part.options, strict=False)),
+                "grid": cell_counts(part),
+                "boxes": attempt.boxes.get(part.id, []),
+                "result": results[part.id] if part.id in attempt.boxes else None,
+                "verdict": verdict(results[part.id], g.say),
+                "hints": hints[:taken],
+                "hints_left": len(hints) - taken,
+            }
+        )
+    solution = (
+        [*working_blocks(drill.exercise, g.say), *answer_blocks(drill.exercise, g.say)]
+        if attempt.shows_solution
+        else []
+    )
+    return render_template(
+        "exercise.html",
+        link=link,
+        title=CELLS[link.cell].title,
+        statement=[*drill.reference, *drill.exercise.statement],
+        reminder=drill.reminder,
+        decimals=DECIMALS if any(part.accept for part in drill.exercise.parts) else 0,
+        parts=parts,
+        attempt=attempt,
+        solution=solution,
+        url=_url(link),
+        focus=request.args.get("at"),
+    )
+
+
+@views.post(_EXERCISE)
+def act(**place: str) -> Any:
+    link, action = Link(**place), request.form.get("action", "check")
+    exercise, attempt = _drill(link).exercise, g.learner.attempt_at(link)
+    if action == "another":
+        return redirect(_url(another_like(link)), 303)
+    if action == "solution":
+        attempt.show_solution(exercise)
+        return redirect(_url(link, at="solution", _anchor="solution"), 303)
+    ids = [part.id for part in exercise.parts]
+    if request.form.get("part") not in ids or action not in ("check", "hint"):
+        abort(400)
+    index = ids.index(request.form["part"])
+    part, focus = exercise.parts[index], ids[index]
+    if action == "hint":
+        attempt.take_hint(exercise, part, g.say)
+    else:
+        rows, columns = cell_counts(part)
+        boxes = request.form.getlist("answer") or [""] * (rows * columns)
+        if len(boxes) != rows * columns or max(map(len, boxes)) > limits.ANSWER_LENGTH:
+            abort(400 if len(boxes) != rows * columns else 413)
+        if attempt.check(exercise, part, boxes, g.say).score == part.points:
+            focus = [*ids, "onward"][index + 1]
+    return redirect(_url(link, at=focus, _anchor=f"part-{part.id}"), 303)
+
+
+@views.get("/summary")
+def summary() -> str:
+    recent = [(link, _url(link), attempt) for link, attempt in reversed(g.learner.attempts.items()) if attempt.most][
+        :15
+    ]
+    return render_template("summary.html", scores=g.learner.scores(), mistakes=g.learner.mistakes(), recent=recent)
+
+
+@views.route("/solve", methods=["GET", "POST"])
+def solver() -> Any:
+    if request.method == "POST":
+        g.learner.pasted = request.form.get("text", "")
+        return redirect(url_for("views.solver", _anchor="result"), 303)
+    blocks, fault = [], ""
+    try:
+        blocks = solve_text(g.learner.pasted, lang=g.learner.lang).document().blocks if g.learner.pasted.strip() else []
+    except InputError as error:
+        fault = str(error)
+    return render_template("solver.html", text=g.learner.pasted or _EXAMPLE, blocks=blocks, fault=fault)
+
+
+@views.get("/blocks.css")
+def block_styles() -> Response:
+    return Response((TEMPLATES / "html/style.css").read_bytes(), mimetype="text/css")
