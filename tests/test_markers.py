@@ -123,7 +123,7 @@ def quick_entry(sheet, paper):
     for exercise in sheet["exercises"]:
         right = [part["id"] for part in exercise["parts"] if is_as_the_key(part, paper[part["id"]])]
         cells |= {part["id"]: "" if part["id"] in right else paper[part["id"]] for part in exercise["parts"]}
-        cells |= dict.fromkeys(right[:1], ".." if right[1:] else ".")
+        cells |= dict.fromkeys(right[:1], "*" if right[1:] else ".")
     return cells
 
 

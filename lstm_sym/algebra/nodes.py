@@ -164,6 +164,7 @@ class Product(Node):
     __slots__ = ()
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
+        operands = operands[::-1] if rounding.from_the_right else operands
         product = _entrywise(mul, operands[0], operands[1])
         for operand in operands[2:]:
             product = _entrywise(mul, _each(rounding.partial, product), operand)

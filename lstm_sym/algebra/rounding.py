@@ -22,6 +22,7 @@ class Way(IntEnum):
     NAMED_VALUES = 1
     PRODUCTS = 2  # the key: each product (a matrix product once per entry) and function value
     EVERY_OPERATION = 3
+    FROM_THE_RIGHT = 4  # in δ ⊙ z ⊙ (1 − z), the slope first
 
 
 def unit(decimals: int) -> Decimal:
@@ -44,6 +45,7 @@ class Rounding(NamedTuple):
     named: Callable[[Decimal], Decimal]
     result: Callable[[Decimal], Decimal]
     partial: Callable[[Decimal], Decimal]
+    from_the_right: bool
 
 
 @cache
@@ -57,6 +59,7 @@ def rounding(way: Way, decimals: int = 0) -> Rounding:
         named=fix if way >= Way.NAMED_VALUES else _unchanged,
         result=fix if way >= Way.PRODUCTS else _unchanged,
         partial=fix if way >= Way.EVERY_OPERATION else _unchanged,
+        from_the_right=way == Way.FROM_THE_RIGHT,
     )
 
 

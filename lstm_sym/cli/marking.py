@@ -15,7 +15,9 @@ _MOST_NOTICES = 20
 @click.argument("quiz", type=Path)
 @click.argument("responses", type=Path, nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the marks as JSON, and write files only with --out.")
-@click.option("--by-markers", is_flag=True, help="Markers typed the files: . is 'as the key', .. the whole exercise.")
+@click.option(
+    "--by-markers", is_flag=True, help="Markers typed the files: . is 'as the key', * the rest of the exercise."
+)
 @click.option(
     "--marker-file",
     "marker_files",

@@ -30,8 +30,10 @@ def count_part(
     tried = set()
     for mistake, each in mistaken_counts(counts):
         wrong = measure(each)
-        # A second way to make a mistake counts only where it gives a number of its own.
-        is_echo = mistake in tried and wrong in [known.answer for known in mistakes]
+        # Leaving out every bias adds nothing where its number is already put down to biases.
+        is_echo = mistake in tried and any(
+            known.answer == wrong and known.mistake in (mistake, "no-output-bias") for known in mistakes
+        )
         if wrong not in (answer, 0) and not is_echo:
             mistakes.append(WrongAnswer(mistake, wrong))
         tried.add(mistake)

@@ -15,7 +15,7 @@ from lstm_sym.derivation.selection import needed_steps
 from lstm_sym.derivation.solution import plan_for
 from lstm_sym.derivation.trace import trace
 from lstm_sym.exercises.model import DECIMAL_KINDS, LETTERS, Exercise, Part
-from lstm_sym.marking.judging import is_near
+from lstm_sym.marking.judging import is_near, key_span
 from lstm_sym.networks.network import Network
 from lstm_sym.networks.problem import Problem, Training, read_problem
 
@@ -51,7 +51,9 @@ class OwnWork:
         self._entries.append((part, value, share))
 
     def _carried(self, place: int) -> Any:
-        part, value, _ = self._entries[place]
+        part, value, score = self._entries[place]
+        if score == part.points:
+            return value  # even a 0 or ±1, since it was earned
         if part.kind not in DECIMAL_KINDS:
             return part.answer if value is None or value in _TRIVIAL else value
         key = from_nested(part.answer)
@@ -77,6 +79,18 @@ class OwnWork:
             if earlier.quantity and earlier.kind in DECIMAL_KINDS and earlier.quantity not in known:
                 known[earlier.quantity] = self._carried(place)
         return *_route(self._problem.network, self._problem.training, part.quantity or "", frozenset(known)), known
+
+    def behind_a_dot(self, part: Part, key: Any) -> Any:
+        """A marker's dot hides the student's digits. After a slip, the likeliest are those that follow from it."""
+        has_slipped = any(value is not None and score < each.points for each, value, score in self._entries)
+        if not has_slipped or not part.quantity or part.kind not in DECIMAL_KINDS:
+            return key
+        steps, _, known = self._route_to(part)
+        try:
+            own = Calculation(self._problem, steps, self._decimals).as_key(known)[part.quantity]
+        except ArithmeticError:
+            return key
+        return own if all(key_span(part).admits(own)) else key
 
     def share_right(self, part: Part, value: Any) -> float:
         """How much of `value` is right, given the earlier answers."""

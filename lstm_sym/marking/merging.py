@@ -8,7 +8,7 @@ from typing import Literal
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.marking.judging import read_once
 from lstm_sym.marking.matching import Paper
-from lstm_sym.marking.paper import Awarded, Entry, Held, Marker
+from lstm_sym.marking.paper import AsTheKey, Awarded, Entry, Held, Marker
 from lstm_sym.marking.responses import Notice, Submission
 from lstm_sym.marking.results import Status
 from lstm_sym.marking.typed.text import Unreadable
@@ -19,7 +19,7 @@ REPEATS: tuple[Repeats, ...] = ("last", "first", "best")
 
 # A numeric keypad types a comma for the point in some countries, and v is a tick.
 _AS_THE_KEY = (".", ",", "v", "V", "✓")
-_REST_AS_THE_KEY = ("..", ",,", "vv", "VV", "...", "…")
+_REST_AS_THE_KEY = ("*", "..")
 _LEFT_BLANK, _REST_LEFT_BLANK = "-", ("--", "—", "–")
 
 
@@ -69,7 +69,7 @@ def _marker_entries(exercise: Exercise, row: Submission, marker: Marker) -> dict
             next(iter(rests)) if len(rests) == 1 and (part.kind != "open" or _LEFT_BLANK in rests) else ""
         )
         if cell in (*_AS_THE_KEY, *_REST_AS_THE_KEY):
-            entries[part.id] = Awarded(part.points) if part.kind == "open" else typed_answer(part, marker.say)
+            entries[part.id] = Awarded(part.points) if part.kind == "open" else AsTheKey(typed_answer(part, marker.say))
         elif cell in (_LEFT_BLANK, *_REST_LEFT_BLANK):
             entries[part.id] = Held(Status.BLANK, "")
         elif cell:

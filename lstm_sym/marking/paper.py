@@ -33,6 +33,10 @@ class Awarded:
     typed: str = ""
 
 
+class AsTheKey(str):
+    """The key's answer, standing for one that a marker found within its range."""
+
+
 Entry = str | Held | Awarded
 
 
@@ -81,6 +85,8 @@ class Marker:
         if value is None:
             return PartResult(Status.BLANK, 0, part.points, entry), None
         if share == 1:
+            if isinstance(entry, AsTheKey):
+                value, entry = work.behind_a_dot(part, value), self.say("feedback.as-the-key")
             return PartResult(Status.CORRECT, part.points, part.points, entry), value
         share = max(share, work.share_right(part, value))
         if share == 1:

@@ -35,8 +35,8 @@ def regraded(
 
 def _ruled(marked: SheetResult, sheet: Sheet, rulings: Sequence[Ruling], marker: Marker) -> SheetResult:
     parts, results = {part.id: part for part in sheet.parts}, dict(marked.parts)
-    # Points overrule an accepted answer, and voiding overrules both.
-    for ruling in sorted(rulings, key=lambda each: (bool(each.void), each.points is not None)):
+    # Voiding overrules all. Otherwise the narrower wins, and between equals points overrule an accepted answer.
+    for ruling in sorted(rulings, key=lambda each: (bool(each.void), each.precedence, each.points is not None)):
         if ruling.part:
             results[ruling.part] = _part_ruled(parts[ruling.part], results[ruling.part], ruling, marker)
     counted = sum(result.max_score for result in results.values())
