@@ -66,13 +66,21 @@ class Exporter:
     def papers(self, sheets: Sequence[Sheet], formats: Sequence[str], solutions: bool, batch: str = "") -> None:
         """Each sheet's pages, and the files for printing and marking them, whose names end in `batch`."""
         endings = [ending for ending in formats if ending in PAGE_FORMATS]
+        is_alone = len(sheets) == 1 and bool(endings)
+
+        def write_for_marking() -> None:
+            if self._lacks(f"teacher/responses{batch}.xlsx"):
+                write(self._scratch / f"teacher/responses{batch}.xlsx", self._blank_responses(sheets))
+            write(self._scratch / RULINGS_FILE, (STARTERS / "rulings.toml").read_bytes())
 
         def write_pages(place: int) -> None:
             pages = self._pages(sheets[place], solutions)
             lacking = {name: [ending for ending in endings if self._lacks(f"{name}.{ending}")] for name in pages}
             pages = {name: page for name, page in pages.items() if lacking[name]}
             needed = [ending for ending in endings if any(ending in each for each in lacking.values())]
-            for name, content in page_files(pages, needed, self._templates, alone=len(sheets) == 1):
+            for name, content in page_files(
+                pages, needed, self._templates, meanwhile=write_for_marking if is_alone else None
+            ):
                 write(self._scratch / name, content)
 
         for _ in in_parallel(write_pages, len(sheets) if endings else 0, self._progress):
@@ -83,9 +91,8 @@ class Exporter:
             files = (f"{sheet_file(sheet)}.pdf" for sheet in sorted(sheets, key=self._place_in_pile))
             paths = ((self._scratch if self._lacks(name) else self._folder) / name for name in files)
             write(self._scratch / f"teacher/print{batch}.pdf", for_the_printer(paths))
-        if self._lacks(f"teacher/responses{batch}.xlsx"):
-            write(self._scratch / f"teacher/responses{batch}.xlsx", self._blank_responses(sheets))
-        write(self._scratch / RULINGS_FILE, (STARTERS / "rulings.toml").read_bytes())
+        if not is_alone:
+            write_for_marking()
 
     def _pages(self, sheet: Sheet, solutions: bool) -> Mapping[str, Document]:
         quiz, stem = self._quiz, file_stem(sheet.id)

@@ -121,7 +121,7 @@ class Marks:
             page = feedback_page(self._quiz, sheets[results[place].sheet], results[place], working)
             # A letter that no font has must not hold up the class's marks.
             for name, content in page_files(
-                {f"feedback/feedback-{stems[place]}": page}, endings, templates, alone=False, strict=False
+                {f"feedback/feedback-{stems[place]}": page}, endings, templates, strict=False
             ):
                 write(scratch / name, content)
 

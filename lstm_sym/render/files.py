@@ -1,7 +1,7 @@
 """Documents as files, in each format that a page can take."""
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from lstm_sym.document.blocks import Document, Figure
@@ -17,18 +17,19 @@ def page_files(
     formats: Sequence[str],
     templates: Templates = BUILT_IN,
     *,
-    alone: bool = True,
+    meanwhile: Callable[[], object] | None = None,
     strict: bool = True,
 ) -> Iterator[tuple[str, bytes]]:
     """`documents` is keyed by file name without its ending. `strict` is as for `typeset`.
 
-    When no other job runs (`alone`), PDFs are typeset beside the rest, so give the longest document first.
+    With `meanwhile`, PDFs are typeset on other threads while it runs and the other formats are made,
+    so give the longest document first.
     """
     with ThreadPoolExecutor() as typesetters:
         pdfs = {}
         for name, document in documents.items() if "pdf" in formats else ():
             source = templates.page(document, "typst")
-            if alone:
+            if meanwhile:
                 pdfs[name] = typesetters.submit(typeset, source, strict)
             else:
                 yield f"{name}.pdf", typeset(source, strict)
@@ -41,6 +42,8 @@ def page_files(
                 from lstm_sym.render.word import word_file
 
                 yield f"{name}.docx", word_file(document, templates)
+        if meanwhile:
+            meanwhile()
         for name, pdf in pdfs.items():
             yield f"{name}.pdf", pdf.result()
 

@@ -1,6 +1,7 @@
 """Where lines break. Decided here once, from estimated widths, for every format."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
@@ -47,9 +48,14 @@ class Aligned(NamedTuple):
     overflows: bool  # some line may not fit, so the format should shrink it if it can
 
 
+@lru_cache(maxsize=8192)
+def _size(maths: Maths, measure: Callable[[Row], float]) -> float:
+    return measure(parse(maths))
+
+
 def left_width(block: Chains, measure: Callable[[Row], float] = width) -> float:
     """The room before the = signs."""
-    return round(max(measure(parse(chain[0])) for chain in block.chains) + 0.3 + 2.5 * bool(block.numbered_from), 1)
+    return round(max(_size(chain[0], measure) for chain in block.chains) + 0.3 + 2.5 * bool(block.numbered_from), 1)
 
 
 def aligned(
@@ -59,13 +65,13 @@ def aligned(
     room -= left_width(block, measure)
     runs: list[Aligned] = []
     for index, (left, *stages) in enumerate(block.chains):
-        rights = _packed([parse(stage) for stage in stages], room, measure)
+        rights = _packed(stages, room, measure)
         number = block.numbered_from and block.numbered_from + index
         lines = [
             Line([] if place else parse(left), right, place == len(rights) - 1, 0 if place else number)
             for place, right in enumerate(rights)
         ]
-        overflows = max(map(measure, rights)) > room
+        overflows = any(_size(stage, measure) + 2 > room for stage in stages) and max(map(measure, rights)) > room
         if together and runs and not overflows and not runs[-1].overflows:
             runs[-1].lines.extend(lines)
         else:
@@ -73,11 +79,11 @@ def aligned(
     return runs
 
 
-def _packed(stages: Sequence[Row], room: float, measure: Callable[[Row], float]) -> list[Row]:
+def _packed(stages: Sequence[Maths], room: float, measure: Callable[[Row], float]) -> list[Row]:
     lines: list[Row] = []
     used, equals = room, measure(_EQUALS)
-    for stage in stages:
-        size = measure(stage) + equals
+    for maths in stages:
+        stage, size = parse(maths), _size(maths, measure) + equals
         if used + size <= room:
             lines[-1] += _EQUALS + stage
             used += size
@@ -115,7 +121,7 @@ def given_grids(block: Givens, room: float = PAGE_WIDTH, measure: Callable[[Row]
     grids: list[Grid] = []
 
     def fits(rows: list[list[Maths]]) -> bool:
-        return sum(max(measure(parse(each)) for each in column) + 2 for column in zip(*rows, strict=True)) <= room
+        return sum(max(_size(each, measure) for each in column) + 2 for column in zip(*rows, strict=True)) <= room
 
     for row in block.rows:
         pieces: list[list[Maths]] = []
@@ -143,8 +149,12 @@ def option_columns(options: Sequence[Text]) -> int:
 
 def box_columns(block: Boxes) -> int:
     """How many labelled boxes fit side by side."""
-    widest = prompt_width(block) + 5 + max(box.columns * box.width / 3.5 for box in block.boxes)
-    return max(1, min(3, int((PAGE_WIDTH + 1) / widest)))
+    widest = (
+        prompt_width(block)
+        + 6.5
+        + max(box.columns for box in block.boxes) * max(box.width for box in block.boxes) / 3.5
+    )
+    return max(1, min(3, int((PAGE_WIDTH + 2.5) / widest)))
 
 
 def prompt_width(block: Boxes) -> float:
@@ -168,13 +178,11 @@ def fits_a_page(block: Together) -> bool:
 
 
 def _rows(row: Row) -> int:
-    return max(
-        (
-            len(item.rows) if isinstance(item, Matrix) else _rows(item.inside) if isinstance(item, Brackets) else 1
-            for item in row
-        ),
-        default=1,
-    )
+    rows = 1
+    for item in row:
+        if isinstance(item, Matrix | Brackets):
+            rows = max(rows, len(item.rows) if isinstance(item, Matrix) else _rows(item.inside))
+    return rows
 
 
 def _height(block: Block) -> float:
@@ -184,7 +192,7 @@ def _height(block: Block) -> float:
             return sum(3 + 4.5 * _rows(line.right) for run in aligned(block) for line in run.lines)
         case Givens():
             return sum(
-                3 + 4.5 * max(_rows(parse(each)) for each in row) for grid in given_grids(block) for row in grid.rows
+                3 + 4.5 * max(_size(each, _rows) for each in row) for grid in given_grids(block) for row in grid.rows
             )
         case Boxes():
             return ceil(len(block.boxes) / box_columns(block)) * (3 + 7.5 * max(box.rows for box in block.boxes))

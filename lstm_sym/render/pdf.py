@@ -26,6 +26,9 @@ def _compile(source: str, system_fonts: bool, **options: Any) -> bytes:
     if str(system_fonts) not in compilers:
         # A document can read only below its root, which here holds nothing of the user's.
         compilers[str(system_fonts)] = typst.Compiler(root=Path(__file__).parent, ignore_system_fonts=not system_fonts)
+    # Typst remembers what it has laid out, keyed by content and place in the source. Through eval all
+    # content has one place, so what two papers share is laid out once: half the time for a class.
+    source = f'#eval({typst_string(source)}, mode: "markup")'
     try:
         result: bytes = compilers[str(system_fonts)].compile(
             input=source.encode(), timestamp=0, pdf_tags=False, **options

@@ -13,6 +13,9 @@ from lstm_sym.render.notation import parse, width
 _SPAN = re.compile(r"\$(?P<maths>[^$]+)\$|`(?P<code>[^`]+)`|(?P<bold>\*\*)|(?P<text>(?:\\.|[^\\$`*])+|.)", re.DOTALL)
 
 
+_NARROW, _WIDE = re.compile(r"[ .,;:\[\]ijl]"), re.compile(r"[A-Zmw−%—\N{EM SPACE}]")
+
+
 @lru_cache(maxsize=8192)
 def spans(text: str) -> list[tuple[str, str]]:
     """(kind, contents), where a `bold` span only switches bold on or off."""
@@ -20,13 +23,14 @@ def spans(text: str) -> list[tuple[str, str]]:
     return [(kind, re.sub(r"\\(.)", r"\1", contents) if kind == "text" else contents) for kind, contents in found]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Prose:
     text: Callable[[str], str]
     maths: Callable[[str], str]
     code: Callable[[str], str]
     bold: tuple[str, str]
 
+    @lru_cache(maxsize=8192)  # noqa: B019  (the few instances live as long as the module)
     def __call__(self, text: str) -> str:
         pieces, is_bold = [], False
         for kind, contents in spans(text):
@@ -38,9 +42,19 @@ class Prose:
         return "".join(pieces) + self.bold[1] * is_bold
 
 
+@lru_cache(maxsize=8192)
 def text_width(text: str) -> float:
-    """An estimate in ems."""
-    return sum(width(parse(contents)) if kind == "maths" else 0.53 * len(contents) for kind, contents in spans(text))
+    """An estimate in ems, that errs on the wide side."""
+    total, is_bold = 0.0, False
+    for kind, contents in spans(text):
+        is_bold ^= kind == "bold"
+        if kind == "maths":
+            total += width(parse(contents))
+        elif kind != "bold":
+            narrow, wide = len(_NARROW.findall(contents)), len(_WIDE.findall(contents))
+            letters = 0.58 * len(contents) if kind == "code" else 0.54 * len(contents) - 0.2 * narrow + 0.28 * wide
+            total += letters * (1.15 if is_bold else 1)
+    return total
 
 
 def markdown_text(text: str) -> str:

@@ -9,14 +9,16 @@ from lstm_sym.render.prose import text_width
 _PAGE_WIDTH, _PADDING, _LEAST_WRAPPED = 53, 1.4, 13
 
 
-def _widths(table: Table) -> list[float]:
+def column_ems(table: Table) -> list[float]:
     columns = zip(table.columns, zip(table.header, *table.rows, strict=True), strict=True)
-    return [_LEAST_WRAPPED if kind == "w" else max(map(text_width, cells)) + _PADDING for kind, cells in columns]
+    return [
+        _LEAST_WRAPPED if kind == "w" else round(max(map(text_width, cells)) + _PADDING, 1) for kind, cells in columns
+    ]
 
 
 def fitted(table: Table) -> list[Table]:
     """Wide text wraps. Columns of numbers cannot, so those that do not fit go on in a second table."""
-    widths = _widths(table)
+    widths = column_ems(table)
     if sum(widths) <= _PAGE_WIDTH or len(widths) < 3:
         return [table]
     widest = max(range(len(widths)), key=lambda place: widths[place] * (table.columns[place] == "l"))
@@ -39,11 +41,13 @@ def column_widths(table: Table) -> list[int]:
     wrapped = wrapping_share(table) if "w" in table.columns else 0
     return [
         round(100 * (wrapped if kind == "w" else width / _PAGE_WIDTH)) + 2
-        for kind, width in zip(table.columns, _widths(table), strict=True)
+        for kind, width in zip(table.columns, column_ems(table), strict=True)
     ]
 
 
 def wrapping_share(table: Table) -> float:
     """The share of the line that is left for each column that wraps."""
-    taken = sum(_PADDING if kind == "w" else width for kind, width in zip(table.columns, _widths(table), strict=True))
+    taken = sum(
+        _PADDING if kind == "w" else width for kind, width in zip(table.columns, column_ems(table), strict=True)
+    )
     return round(max(0.1, (1 - taken / _PAGE_WIDTH) / table.columns.count("w")), 2)

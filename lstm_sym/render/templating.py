@@ -60,6 +60,7 @@ _HELPERS = {
         tables.fitted,
         tables.wrapping_share,
         tables.column_widths,
+        tables.column_ems,
     ),
     "terminal": (terminal.chain_lines, terminal.given_lines, terminal.table_lines, drawing.figure_lines),
 }
@@ -160,6 +161,7 @@ def _new_environment(name: str, own: Mapping[str, str]) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: spelling.prose.text(value) if type(value) is str else value,
         auto_reload=False,
+        optimized=False,  # folding constants costs more at start-up than it ever saves
     )
 
     def spelt_maths(source: str | Row) -> Spelt:
