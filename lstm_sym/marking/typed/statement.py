@@ -3,8 +3,9 @@
     answer = {clause ("," | ";" | newline)} stage {"=" stage} ["(" remark ")"] ["."]
 
 The last stage is the result. An earlier stage is a label, or working; where working has a value, it
-must agree with what follows. Earlier clauses count as working only before a word such as "total",
-or where a later clause calculates with their results.
+must agree with what follows. Words beside its numbers do not hide that value, and a first stage such
+as 1 - f is an equation left unsolved, not a label. Earlier clauses count as working only before a word
+such as "total", or where a later clause calculates with their results.
 """
 
 import re
@@ -26,7 +27,14 @@ _CALCULATION = re.compile(r"[0-9)]\s?[-+*/x]|σ|sigmoid|tanh")
 _FIRST_WORD = re.compile(r"(?:[aA] (?=total))?([^\W\d_]+(?:'[sd])?)(?:(?<=ke)-|\.\s|[\s,]*)")
 _LETTER = re.compile(r"[^\W\d_]")
 _BRACKETED = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]|\{[^{}]*\}")
-_RIVAL_NUMBER = re.compile(r"[0-9]\s*[,;\n]\s|[0-9]\s+[0-9]|^[-+]?[0-9.,]+\s+[^\W\d_]{2}|^-\s?[^\W\d]\w*$")
+_RIVAL_NUMBER = re.compile(
+    r"[0-9]\s*[,;\n]\s|[0-9]\s+[0-9]|^[-+]?[0-9.,]+\s+[^\W\d_]{2}|^-\s?[^\W\d]\w*$|[0-9] ?[-+*/]$"
+)
+# The words of "4 gates × 10 units" or "Keras 531". One closing digit is an index: "LSTM 2".
+_CAPTION = re.compile(r"(?<=[0-9])(?: [^\W\d]{2,}\b)+(?!\()|\b(?:[^\W\d]{2,} ){1,8}(?=[0-9])(?![0-9]$)")
+# h, h1, h_t, h(t-1), h^(2). The sizes m, n, k and T are given, and e and σ are known.
+_UNKNOWN = re.compile(r"(?![mnktTeσ])[^\W\d_][0-9]*(?:_\w*)?(?:\^?[(\[{]{1,2}[-+\w]{1,5}[)\]}]{1,2})?")
+_ARITHMETIC = re.compile(r"(?=.*(?:[-+*/]|\^[2-9]|[0-9][ (]?@))[-+*/^()0-9. @]+")
 
 
 def bare(stage: str) -> str:
@@ -55,7 +63,7 @@ def committed(text: str) -> str:
     if label := _PART_LABEL.match(text):
         text = text[label.end() :]
     text = words.PRECISION.sub("", without_full_stop(text.rstrip(",; ✓")))
-    return text.replace(":", "=").replace("→", "=")
+    return words.MINUS.sub("-", words.AT_STEP.sub("", text)).replace(":", "=").replace("→", "=")
 
 
 def results(text: str, read: Callable[[str, bool], Value], agree: Callable[[Value, Value], bool]) -> list[Value]:
@@ -64,7 +72,7 @@ def results(text: str, read: Callable[[str, bool], Value], agree: Callable[[Valu
         with suppress(Unreadable):
             found = results(text[: remark.start()], read, agree) if not _REMARK.search(text[: remark.start()]) else []
             said = re.sub(r"[^\W\d]{2,}", " ", words.ASIDE.sub(" ", remark[1])).rpartition("=")[2]
-            is_prose = not re.search(r"[0-9]", said) and re.search(r"[^\W\d_]{3}|[KMG]B|d\.?p", remark[1])
+            is_prose = not re.search(r"[0-9]", said) and re.search(r"[^\W\d_]{3}|[KMG]B|d\.?p|s\.?f", remark[1])
             is_idle = is_prose and not words.ALTERS.search(remark[1]) and not words.OPERATES.search(remark[1])
             if found and (is_idle or (not is_prose and agree(found[0], read(said.strip(), True)))):
                 return found
@@ -74,9 +82,11 @@ def results(text: str, read: Callable[[str, bool], Value], agree: Callable[[Valu
     stages = [words.NUMBERED.sub("name", stage) for stage in named]
     *working, last = [stage for stage in map(bare, [*stages, end]) if stage] or [""]
     found, following = [read(last, False)], last
+    if working and _is_unsolved(working[0]) and not text.startswith(("i =", "i=")):  # the gate, not the pronoun
+        raise Unreadable("unevaluated")
     for stage in reversed(working):
         try:
-            value = read(stage, True)
+            value = read(stage if words.ALTERS.search(stage) else _CAPTION.sub("", stage), True)
         except Unreadable:
             _check_is_label(stage)
         else:
@@ -109,6 +119,12 @@ def _runs_on(
     """12×40 = 480 + 11: the equals sign used as on a calculator."""
     start = re.match(r"-?[0-9.,]+(?=\s*[-+*/x])", following)
     return start is not None and agree(value, read(start[0], True))
+
+
+def _is_unsolved(stage: str) -> bool:
+    """2h or 1 - f: arithmetic on one unknown, so what follows is not that unknown's value."""
+    rest, unknowns = _UNKNOWN.subn("@", re.sub(r"(?<=[0-9)]) ?x(?= ?[\w(])| x ", "*", stage))
+    return unknowns == 1 and _ARITHMETIC.fullmatch(rest) is not None
 
 
 def _check_is_label(stage: str) -> None:

@@ -48,6 +48,7 @@ _PASTED_CALL = re.compile(
 )
 _WRAPPED = re.compile(r"<tf\.Tensor:[^<>]*numpy=([^<>]*)>|(?:^|(?<==)|(?<== ))<([^<>]+,[^<>,]+)>$")
 _BOLD = re.compile(r"(?<!\S)\*\*(?=\S)(.+?)\*\*(?![\w(])")
+_RAISED_POINT = re.compile(r"(?<![\w.,])0·(?=[0-9]{2,}(?![.,]?[0-9]))")  # 0·73 is no product
 _SPACES = re.compile(r"\s{2,}")
 _CUT_SHORT = re.compile(r"(?<=[0-9][.,][0-9])([0-9]*)\.\.\.")
 
@@ -59,6 +60,7 @@ def _widest(spaces: re.Match[str]) -> str:
 def cleaned(typed: str) -> str:
     text = _BOLD.sub(r"\1", typed) if "**" in typed else typed
     if not text.isascii():
+        text = _RAISED_POINT.sub("0.", text)
         # Before NFKC, which would turn n² into n2.
         text = re.sub(r"[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀ]+", lambda raised: f"^{raised[0].translate(_RAISED)} ", text)
         text = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", "+", text))

@@ -21,7 +21,7 @@ from lstm_sym.marking.typed.text import Unreadable
 
 Value = TypeVar("Value")
 
-_THOUSANDS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}([., _'])[0-9]{3}(?:\1[0-9]{3})*(?![0-9])")
+_THOUSANDS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}([., _'])[0-9]{3}(?:\1[0-9]{3})*(?![0-9]|[eE][-+]?[0-9])")
 _DECIMAL_COMMA = re.compile(r"(?<![0-9.])([0-9]+|^|(?<=^-)),([0-9]+)(?![0-9]*\.[0-9])")
 _MONTHS = "jan|feb|mar|apr|may|mei|jun|jul|aug|agu|sep|oct|okt|nov|dec|des"
 _DATE = re.compile(
@@ -33,6 +33,7 @@ _PLAIN_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})[.,][0-9]{1,30}")
 _FORMULA_NAME = re.compile(r"^(?:[a-z](?:_\w+)?|#?[a-z_]{4,})(?:\([a-z, ]+\))?\s*=", re.IGNORECASE)  # N, P(m, n)
 _BATCH_AXIS = re.compile(r"(?i:batch size|ukuran batch)|(?<![^\s(\[])[?*N](?=\s*[,;x*])")
 _ROWS_AND_COLUMNS = re.compile(r"(?:rows|baris)(?:[\s,x*]|and|dan|by)+([0-9]+)\s*(?:columns|cols|kolom)", re.IGNORECASE)
+_LAST_OF_LIST = re.compile(r"([,;])( [^\s,;]+) (?:and|dan)(?= [^\s,;]+$)")  # 1, 2 and 3
 _DASH_AFTER_LABEL = re.compile(r"(?<=[^\W\d]{3}) - (?=[0-9][0-9.,]*$)")
 # Formulas are compared by their values here. T stays small, in case it is typed as a power.
 _POINTS = [dict(zip("mnkt", point, strict=True)) for point in ((3, 5, 7, 2), (101, 23, 59, 11), (7919, 104729, 613, 3))]
@@ -92,7 +93,7 @@ def read_decimals(text: str, shape: tuple[int, ...], decimals: int, comma_first:
     def stage(text: str, is_working: bool) -> list[Number]:
         if count == 1 and not re.search(r"[\[\];]|,\s*\)", text):
             return [evaluate(tokens_of(text), functions=is_working)]
-        entries = entries_of(words.AND_THEN.sub(" ", text), shape)
+        entries = entries_of(words.AND_THEN.sub(" ", _LAST_OF_LIST.sub(r"\1\2\1", text)), shape)
         if any(re.match(r"-?0[0-9]", entry) for entry in entries):
             raise Unreadable("not-understood")  # 0,05 split at its comma
         return [evaluate(tokens_of(entry), functions=is_working) for entry in entries]
@@ -148,7 +149,7 @@ def read_shape(text: str) -> list[list[int | None]]:
         return [None if axis in words.BATCH else _length(axis) for axis in axes]
 
     text = _ROWS_AND_COLUMNS.sub(r", \1", _BATCH_AXIS.sub("batch", _not_a_date(text)))
-    text = re.sub(r"^R\^\{(.*)\}$", r"\1", text)
+    text = re.sub(r"^R\^\{(.*)\}$|^[Aa]n? (?=[0-9].* (?:matrix|vector))", r"\1", text)
     return results(committed(text), stage, lambda a, b: a == b)[:1]
 
 

@@ -21,7 +21,7 @@ DOUBT = re.compile(
         "kecuali selain tapi tetapi bukan bukanlah bkn tidak tidaklah tdk tak nggak ngga gak ga enggak "
         "antara lebih kurang minimal maksimal"
     )
-    + r"|n't|[?±≠¬≤≥]|!=|\+/-|=/=|(?<![\w)])\+-",
+    + r"|n't|[?±≠¬≤≥]|!=|\+/-|=/=|(?<![\w)])\+-|plus\W*minus",
     re.IGNORECASE,
 )
 # In a label or a remark, these make the number stand for some other value.
@@ -34,6 +34,7 @@ ALTERS = re.compile(
 )
 # Harmless in working, but a remark with one of these goes on calculating.
 OPERATES = re.compile(_any_of("per each times plus minus tiap setiap kali dikali tambah ditambah"), re.IGNORECASE)
+MINUS = re.compile(r"\b(?:minus|negative|negatif) (?=[.,]?[0-9])", re.IGNORECASE)
 ROUGHLY = re.compile(r"kurang\s+lebih|lebih\s+kurang|kira-kira", re.IGNORECASE)
 
 # These do the work of an equals sign.
@@ -48,6 +49,7 @@ _FILLER = (
     "option choice letter order shape trainable learnable parameter parameters param params weights biases "
     "unit units neuron neurons timestep timesteps model network whole altogether overall formula this that "
     "statement steps feature features output outputs classes set sets weight year line rounded vector matrix sir "
+    "bias gate gates multiplications operations gerbang perkalian operasi "
     "we i'd say would should will must be need needs contains comes just only "
     "diperoleh didapat didapatkan dihasilkan berarti hanya mempunyai punya banyak kita aku "
     "jawab jawaban jwb hasil nilai jadi maka sehingga sekitar ada sebanyak sebesar saya menurut memilih "
@@ -68,10 +70,13 @@ AND_THEN = re.compile(
 ENDS = re.compile(
     r"^(?:first|pertama)\b|(?<=^[a-z] )first\b|\b(?:finally,?|lastly,?|last|terakhir)(?=[ :]*[a-z]?$)", re.IGNORECASE
 )
-# "Layer 1" is a name, not the value 1.
+# "Layer 1" and "with 10 units" name things; they are not the values 1 and 10.
 NUMBERED = re.compile(
-    r"\b(?:layer|unit|neuron|timestep|output|set|line|baris|kelas|ke)[- ][0-9]{1,2}\s?$", re.IGNORECASE
+    r"\b(?:layer|unit|neuron|timestep|step|output|set|line|question|soal|langkah|baris|kelas|ke)[- ][0-9]{1,2}\s?$"
+    r"|\b(?:with|for|dengan|untuk) [0-9]+ (?:unit|neuron|input|feature|fitur|timestep|step)s?\b",
+    re.IGNORECASE,
 )
+AT_STEP = re.compile(r" (?:at|pada|saat) t ?= ?[0-9]{1,2}(?= ?[=:])", re.IGNORECASE)
 PRECISION = re.compile(r",? (?:rounded )?to [0-9] ?(?:d\.?p|decimals|decimal places)$", re.IGNORECASE)
 # A number in a closing remark that is not another answer: a size in memory, or the decimals kept.
 ASIDE = re.compile(
