@@ -6,12 +6,14 @@ Prints Markdown tables. Run it on an installed package, since an editable one ma
 import contextlib
 import itertools
 import statistics
+import subprocess
 import sys
 import tempfile
+import urllib.request
 
 import inputs
 import peers
-from timing import floor, lstm_quiz, machine, peak_megabytes, ratio, run, seconds
+from timing import COMMAND, floor, lstm_quiz, machine, peak_megabytes, ratio, run, seconds
 
 import lstm_sym
 from lstm_sym.exercises.topics import TOPICS
@@ -152,25 +154,23 @@ def marking():
 
 def in_one_process():
     """Python and the web, once their modules are loaded."""
-    import threading
-    import urllib.request
-
     from lstm_sym.practice.drill import forms_for
-    from lstm_sym.web.server import practice_server
 
     unit = statistics.median(seconds(floor) for _ in range(5))
 
     def spread(times):
-        return f"median {statistics.median(times) / unit:.3f} F, worst of {len(times)} {max(times) / unit:.3f} F"
+        median, tail = statistics.median(times), statistics.quantiles(times, n=100, method="inclusive")[-1]
+        return f"median {median / unit:.3f} F, 99% within {tail / unit:.3f} F, worst {max(times) / unit:.3f} F"
 
     lstm_sym.generate(seed=0)
     yield "Python: `generate()`", spread([seconds(lambda: lstm_sym.generate(seed=next(SEEDS))) for _ in range(30)]), ""
-    server = practice_server(0, "en")
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+    command = [COMMAND, "practice", "--port", "0", "--no-browser"]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    address = server.stdout.readline().strip().rstrip("/")
     browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor(), urllib.request.ProxyHandler({}))
 
     def visit(path, form=None):
-        return seconds(lambda: browser.open(f"http://{server.host}:{server.port}{path}", form).read())
+        return seconds(lambda: browser.open(address + path, form).read())
 
     levels = ("easy", "medium", "hard")
     links = [
@@ -183,7 +183,7 @@ def in_one_process():
     yield "web: a new exercise, of every form, cell and difficulty", spread([visit(link) for link in links]), "0.1 F"
     yield "web: a check", spread([visit(link, b"part=1a") for link in links[::3]]), "0.1 F"
     yield "web: the worked solution", spread([visit(link, b"action=solution") for link in links[::3]]), ""
-    server.shutdown()
+    server.terminate()
 
 
 GROUPS = {group.__name__: group for group in (one_sheet, solving, classes, marking, in_one_process)}

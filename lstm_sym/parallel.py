@@ -1,5 +1,6 @@
 """Running many small tasks on every core."""
 
+import gc
 import os
 import signal
 import sys
@@ -57,6 +58,8 @@ def _start_worker(task: Callable[[int], Any]) -> None:
 
     global _inherited
     _inherited = task
+    gc.freeze()  # collecting would touch, and so copy, all that the parent shares
+    gc.set_threshold(20_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
 
     def end_with_parent() -> None:

@@ -229,7 +229,11 @@ def test_vectors_and_matrices_earn_by_entry():
 @pytest.mark.parametrize(("cell", "orders"), [("lstm", 30), ("peephole-lstm", 6), ("gru", 3)])
 def test_every_order_that_respects_the_dependencies_is_right(cell, orders):
     quiz = lstm_sym.generate(seed=1, topics=["equations"], cells=[cell])
-    part = next(e["parts"][0] for e in msgspec.to_builtins(quiz.sheets[0])["exercises"] if e["form"] == "order")
+    part = next(
+        e["parts"][0]
+        for e in msgspec.json.decode(msgspec.json.encode(quiz.sheets[0]))["exercises"]
+        if e["form"] == "order"
+    )
     right = 0
     for order in permutations(part["answer"]):
         is_right = all(order.index(first) < order.index(second) for first, second in part["before"])

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from decimal import Decimal
+from functools import cached_property
 from math import ceil
 from typing import Any
 
 from lstm_sym.algebra.arrays import Array
-from lstm_sym.algebra.nodes import var
+from lstm_sym.algebra.nodes import Values, var
 from lstm_sym.algebra.rounding import MARGIN, Span, printed, unit
 from lstm_sym.derivation.calculation import Calculation
 from lstm_sym.derivation.forward import Step
@@ -15,7 +16,7 @@ from lstm_sym.derivation.solution import Solved
 from lstm_sym.document.blocks import Block, Paragraph, Text
 from lstm_sym.document.maths import symbol
 from lstm_sym.document.worked_trace import given_rows, givens, worked_steps
-from lstm_sym.exercises.forms import Draw
+from lstm_sym.exercises.forms import Draw, Redraw
 from lstm_sym.exercises.model import Accept, Exercise, Kind, Part, WrongAnswer
 from lstm_sym.exercises.numbers import require_telling_values
 from lstm_sym.exercises.tasks import Table
@@ -43,7 +44,7 @@ def solved_for(draw: Draw, problem: Table) -> Solved:
     try:
         require_telling_values(draw, solved.plan.steps, solved.key)
     except ZeroDivisionError:
-        draw.require(False)
+        raise Redraw from None
     return solved
 
 
@@ -58,12 +59,24 @@ class Asking:
         self.asked = with_shared_steps(self.steps, asked)
         self.known = solved.problem.given | {each.key: solved.key[each.key] for each in self.inputs}
         self.calculation = Calculation(solved.problem, self.steps, draw.decimals)
-        self.traces = self.calculation.honest(self.known)
-        if self.given:
-            # A student may work the given values out afresh, and a checker surely will.
-            self.traces.append(dict(solved.exact))
+
+    @cached_property
+    def traces(self) -> list[Values]:
+        """Every honest result. A student may also work the given values out afresh."""
+        return [*self.calculation.honest(self.known), *([self.solved.exact] if self.given else [])]
+
+    def _idle(self, step: Step) -> Array:
+        """What a student could write without doing the step."""
+        if step.stage == "update":
+            return self.known[var(step.target.name, None, step.target.scope).key]
+        entries, shape = self.solved.key[step.target.key]
+        return Array((Decimal(0),) * len(entries), shape)
 
     def parts(self) -> list[Part]:
+        least = (10 if self.draw.decimals > 3 else MARGIN) * unit(self.draw.decimals)
+        for step in self.asked:  # before anything costly: most draws that fail, fail here
+            changes = map(Decimal.__sub__, self.solved.key[step.target.key].entries, self._idle(step).entries)
+            self.draw.prefer(step.stage == "forward" or all(abs(change) >= least for change in changes))
         spans = {step.target.key: self._span(step) for step in self.asked}
         mistakes: dict[str, list[WrongAnswer]] = {key: [] for key in spans}
         for mistake, values in self.calculation.mistaken_keys(self.known):
@@ -82,14 +95,7 @@ class Asking:
     def _span(self, step: Step) -> Span:
         span = self.calculation.span(step.target.key, self.traces)
         self.draw.require(span.width() <= (MOST_DRIFT + 2 * MARGIN) * unit(self.draw.decimals))
-        # What a student could write without doing the step.
-        idle = Array((Decimal(0),) * len(span.low.entries), span.low.shape)
-        if step.stage == "update":
-            idle = self.known[var(step.target.name, None, step.target.scope).key]
-        shows = not any(span.admits(idle))
-        least = 10 * unit(self.draw.decimals) if self.draw.decimals > 3 and step.stage != "forward" else 0
-        change = map(Decimal.__sub__, self.solved.key[step.target.key].entries, idle.entries)
-        self.draw.prefer(all(abs(entry) >= least for entry in change))
+        shows = not any(span.admits(self._idle(step)))
         self.draw.require(shows or (step.stage == "forward" and not self.draw.choosy))
         return span
 

@@ -101,7 +101,8 @@ def _check_effect(ruling: Ruling, sheets: Sequence[Sheet], quiz: StoredQuiz) -> 
         return
     if ruling.part is None or ruling.deduction is not None:
         raise InputError(f"`{effects[0]}` needs a `part`, and takes no `deduction`")
-    parts = [part for sheet in sheets for part in sheet.parts if part.id == ruling.part]
+    compared = sheets if ruling.accept is not None else sheets[:1]
+    parts = [part for sheet in compared for part in sheet.parts if part.id == ruling.part]
     if ruling.points is not None and ruling.points > parts[0].points:
         raise InputError(f"part {ruling.part} is worth only {parts[0].points:g}")
     if isinstance(ruling.accept, str):

@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from lstm_sym import limits
@@ -18,7 +17,7 @@ from lstm_sym.quiz.blueprint import Blueprint, as_list, look_of
 from lstm_sym.quiz.drawing import draw_sheet, fingerprints
 from lstm_sym.quiz.planning import Planner, Request
 from lstm_sym.quiz.reference import formula_sheet_facts, reference
-from lstm_sym.quiz.stored import Sheet, Slot, StoredQuiz, Student
+from lstm_sym.quiz.stored import Slot, StoredQuiz, Student
 
 
 def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[str]) -> StoredQuiz:
@@ -85,8 +84,5 @@ def with_sheets(quiz: StoredQuiz, people: Mapping[str, Student | None], progress
     if (len(quiz.sheets) + len(ids)) * len(quiz.slots) > limits.EXERCISES_IN_ALL:
         raise InputError(f"a quiz has at most {limits.EXERCISES_IN_ALL:,} exercises over all its sheets")
 
-    def encoded(place: int) -> bytes:
-        return msgspec.json.encode(draw_sheet(quiz, ids[place], people[ids[place]]))
-
-    sheets = [msgspec.json.decode(each, type=Sheet) for each in in_parallel(encoded, len(ids), progress)]
+    sheets = in_parallel(lambda place: draw_sheet(quiz, ids[place], people[ids[place]]), len(ids), progress)
     return replace(quiz, sheets=[*quiz.sheets, *sheets])

@@ -73,9 +73,10 @@ def draw_sheet(quiz: StoredQuiz, sheet: str, student: Student | None = None) -> 
         if slot.subject == exercises[number - 1].subject != "":
             seen -= fingerprints(exercises[number - 1])
         exercises[number - 1] = draw_exercise(quiz, slot, sheet, seen, quiz.excluded)
-    return Sheet(sheet, [numbered(exercise, number) for number, exercise in enumerate(exercises, 1)], student)
+    exercises = [_numbered(exercise, number) for number, exercise in enumerate(exercises, 1)]
+    return Sheet(sheet, msgspec.Raw(msgspec.json.encode(exercises)), student)
 
 
-def numbered(exercise: Exercise, number: int) -> Exercise:
+def _numbered(exercise: Exercise, number: int) -> Exercise:
     parts = [replace(part, id=f"{number}{lettered(place).lower()}") for place, part in enumerate(exercise.parts)]
     return replace(exercise, parts=parts)

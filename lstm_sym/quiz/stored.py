@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -56,10 +57,21 @@ class Look(msgspec.Struct, frozen=True, omit_defaults=True):
     templates: dict[str, str] = {}
 
 
+@lru_cache(maxsize=32)
+def _unpacked(exercises: bytes) -> list[Exercise]:
+    return msgspec.json.decode(exercises, type=list[Exercise])
+
+
 class Sheet(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Its exercises stay as JSON until they are read: unpacked, a thousand sheets would take 250 MB."""
+
     id: str
-    exercises: list[Exercise]
+    packed: msgspec.Raw = msgspec.field(name="exercises")
     student: Student | None = None
+
+    @property
+    def exercises(self) -> list[Exercise]:
+        return _unpacked(bytes(self.packed))
 
     @property
     def parts(self) -> list[Part]:
@@ -87,11 +99,11 @@ class StoredQuiz(msgspec.Struct, frozen=True, kw_only=True):
     sheets: list[Sheet]
 
 
-def _checksum(fields: Mapping[str, Any]) -> str:
+def _checksum(fields: Mapping[str, msgspec.Raw]) -> str:
     """Of all that marking depends on. The seed is left out: it may be blanked before the file is shared."""
     digest = hashlib.sha256()
     for name in sorted((fields.keys() & StoredQuiz.__struct_fields__) - {"seed", "format_version"}):
-        digest.update(fields[name] if isinstance(fields[name], msgspec.Raw) else msgspec.json.encode(fields[name]))
+        digest.update(fields[name])
     return digest.hexdigest()
 
 
@@ -119,11 +131,10 @@ def load(place: str | PathLike[str]) -> StoredQuiz:
             if version > FORMAT_VERSION:
                 raise InputError(f"has format {version}, from a newer lstm-quiz; this one reads up to {FORMAT_VERSION}")
             stated = msgspec.json.decode(fields.get("checksum", b"null"))
-            # The second, slower way forgives a file that was only indented.
-            if version < 1 or (stated != _checksum(fields) and stated != _checksum(msgspec.json.decode(content))):
-                raise InputError(
-                    f"was edited, so it may not match the papers. {_REMEDY} To change marks, use rulings.toml"
-                )
+            if stated != _checksum(fields):
+                content = msgspec.json.encode(msgspec.json.decode(content))  # perhaps it was only indented
+                if stated != _checksum(msgspec.json.decode(content, type=dict[str, msgspec.Raw])):
+                    raise InputError(f"was edited, so it may not match the papers. {_REMEDY} Rulings change marks.")
             return msgspec.json.decode(content, type=StoredQuiz)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise InputError(f"is not a whole quiz.json ({error}). {_REMEDY}") from None

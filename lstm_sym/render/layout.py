@@ -48,7 +48,7 @@ class Aligned(NamedTuple):
     overflows: bool  # some line may not fit, so the format should shrink it if it can
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _size(maths: Maths, measure: Callable[[Row], float]) -> float:
     return measure(parse(maths))
 

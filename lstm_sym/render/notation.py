@@ -57,7 +57,7 @@ Item = Atom | Brackets | Root | Matrix | Fraction | Scripted
 Row = list[Item]
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def parse(maths: str) -> Row:
     return _row(_TOKEN.finditer(unicodedata.normalize("NFD", maths).replace("=\u0338", "≠")), "")[0]
 

@@ -16,7 +16,7 @@ _SPAN = re.compile(r"\$(?P<maths>[^$]+)\$|`(?P<code>[^`]+)`|(?P<bold>\*\*)|(?P<t
 _NARROW, _WIDE = re.compile(r"[ .,;:\[\]ijl]"), re.compile(r"[A-Zmw−%—\N{EM SPACE}]")
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def spans(text: str) -> list[tuple[str, str]]:
     """(kind, contents), where a `bold` span only switches bold on or off."""
     found = [(match.lastgroup or "", match[match.lastgroup or 0]) for match in _SPAN.finditer(text)]
@@ -30,7 +30,7 @@ class Prose:
     code: Callable[[str], str]
     bold: tuple[str, str]
 
-    @lru_cache(maxsize=8192)  # noqa: B019  (the few instances live as long as the module)
+    @lru_cache(maxsize=2048)  # noqa: B019  (the few instances live as long as the module)
     def __call__(self, text: str) -> str:
         pieces, is_bold = [], False
         for kind, contents in spans(text):
@@ -42,7 +42,7 @@ class Prose:
         return "".join(pieces) + self.bold[1] * is_bold
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def text_width(text: str) -> float:
     """An estimate in ems, that errs on the wide side."""
     total, is_bold = 0.0, False
