@@ -358,11 +358,11 @@ class Exercise:
         unknowns = sorted(set().union(*map(names, stages)) - self.known.keys())
         if len(stages) == 1:  # a definition
             return
-        if set(unknowns) <= SIZES:
+        if set(unknowns) <= SIZES and not names(stages[-1]):
             self.to_solve.append(stages)
             stages = stages[:-1]
             require(stages[1:] and all(map(names, stages)), "numbers are put in for sizes that are not stated")
-        else:
+        elif not set(unknowns) <= SIZES:
             require(all("_{t" in name for name in unknowns), f"{unknowns} are neither given nor computed")
         for trial in (2, 3, 5):
             self.check_equal(stages, {name: number(trial**power).args for power, name in enumerate(unknowns, 1)})

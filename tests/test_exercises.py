@@ -1,5 +1,6 @@
 """What makes a sheet a good exam."""
 
+import re
 from collections import Counter
 from decimal import Decimal
 
@@ -80,9 +81,14 @@ def test_formulas_are_right():
         "three-layers": layer + 2 * layer.subs(m, n),
         "stacked-on-bidirectional": 2 * layer + layer.subs(m, 2 * n),
     }
-    drawn = [each for each in exercises([1], topics=["formula"], cells=["lstm"]) if each.form == "write"]
+    drawn = [each for each in exercises([1], topics=["formula"], cells=["lstm"], count=80) if each.form == "write"]
     answers = {each.subject.rpartition(":")[2]: sympy.expand(each.parts[0].answer) for each in drawn}
     assert answers == {name: sympy.expand(formula) for name, formula in expected.items()}
+    for each in exercises([1], topics=["formula"], cells=["lstm"]):
+        if sizes := dict(re.findall(r"\$([mk]) = (\d+)\$", each.parts[0].prompt)):
+            assert sympy.expand(each.parts[0].answer) in [
+                sympy.expand(formula.subs(sizes)) for formula in expected.values()
+            ]
 
 
 def test_an_order_keeps_exactly_the_dependencies():

@@ -111,7 +111,7 @@ def test_impossible_requests_say_what_is_possible(cli, tmp_path, arguments, mess
     assert files(tmp_path) == []
 
 
-@pytest.mark.parametrize("topic", ["history", "concepts", "equations", "formula"])
+@pytest.mark.parametrize("topic", ["history", "concepts", "equations"])
 def test_the_stated_most_is_possible_with_every_seed(topic):
     with pytest.raises(InputError) as refusal:
         generate(topics=[topic], count=400, seed=0)
@@ -121,3 +121,7 @@ def test_the_stated_most_is_possible_with_every_seed(topic):
 
 def test_list_names_topics_and_cells(cli):
     assert {"parameters", "history", "lstm", "rnn"} <= set(cli("list").stdout.split())
+
+
+def test_each_sheet_shows_itself_in_a_notebook():
+    assert "Sheet B" in generate(seed=1, count=2, versions=2).sheets[1]._repr_markdown_()

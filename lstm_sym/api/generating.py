@@ -59,6 +59,7 @@ def generate(
         settings |= {"versions": versions, "roster": roster and fspath(roster)}
     settings |= {"exclude": [*as_list(exam.exclude), *map(fspath, as_list(exclude))], "redraw": [*exam.redraw, *redraw]}
     exam = checked(settings, Blueprint)
+    exam.lang = exam.lang.strip().lower()
     whole_number("decimals", exam.decimals, limits.DECIMALS)
 
     overrides = {name: value for name, value in (("cell", as_list(cells)), ("difficulty", difficulty)) if value}

@@ -22,6 +22,22 @@ if TYPE_CHECKING:
 Place = str | PathLike[str]
 
 
+class _ShownSheet(Sheet, frozen=True, dict=True):
+    """A sheet that knows its quiz, and so can show itself in a notebook."""
+
+    @classmethod
+    def of(cls, quiz: StoredQuiz, sheet: Sheet) -> "_ShownSheet":
+        shown = cls(sheet.id, sheet.packed, sheet.student)
+        vars(shown)["quiz"] = quiz
+        return shown
+
+    def _repr_markdown_(self) -> str:
+        from lstm_sym.quiz.sheet_page import sheet_page
+        from lstm_sym.render.templating import render
+
+        return render(sheet_page(vars(self)["quiz"], self), "markdown")
+
+
 class Quiz:
     def __init__(self, contents: StoredQuiz, file: Path | None = None, formats: Any = DEFAULT_FORMATS) -> None:
         self._stored, self._file, self._formats = contents, file, formats
@@ -42,7 +58,7 @@ class Quiz:
 
     @property
     def sheets(self) -> list[Sheet]:
-        return self._stored.sheets
+        return [_ShownSheet.of(self._stored, sheet) for sheet in self._stored.sheets]
 
     @property
     def folder(self) -> Path | None:
@@ -113,8 +129,8 @@ class Quiz:
         from lstm_sym.api.checking import as_typed, in_plain_text
         from lstm_sym.marking.paper import Marker
 
-        by_id = {each.id: each for each in self.sheets}
-        found = self.sheets[0].id if sheet is None and len(by_id) == 1 else Finder(by_id).find(str(sheet))
+        by_id = {each.id: each for each in self._stored.sheets}
+        found = next(iter(by_id)) if sheet is None and len(by_id) == 1 else Finder(by_id).find(str(sheet))
         if found is None:
             raise unknown("sheet", sheet, list(by_id)[:30])
         parts = dict.fromkeys(part.id for part in by_id[found].parts)
@@ -163,10 +179,7 @@ class Quiz:
         )
 
     def _repr_markdown_(self) -> str:
-        from lstm_sym.quiz.sheet_page import sheet_page
-        from lstm_sym.render.templating import render
-
-        return render(sheet_page(self._stored, self.sheets[0]), "markdown")
+        return _ShownSheet.of(self._stored, self._stored.sheets[0])._repr_markdown_()
 
 
 def _newcomers(quiz: StoredQuiz, listed: Mapping[str, stored.Student]) -> list[str]:

@@ -10,6 +10,7 @@ from lstm_sym.derivation.count_mistakes import mistaken_counts
 from lstm_sym.document.blocks import Block, Bullets, Chains, Paragraph
 from lstm_sym.document.cell_page import group_reasons
 from lstm_sym.document.maths import at_step, python_syntax, write
+from lstm_sym.document.worked_count import sizes_text
 from lstm_sym.exercises.counting import convention, counts_of
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
 from lstm_sym.exercises.model import Exercise, Part, WrongAnswer
@@ -60,12 +61,16 @@ def like_sets(cell: Declaration) -> Group | None:
     return first if first and not others and (first.columns, first.biases) == (("m", "n"), 1) else None
 
 
-def _subjects(cell: Declaration, level: int) -> Iterator[str]:
+def _cases(cell: Declaration, level: int) -> Iterator[str]:
     sets = like_sets(cell)
     for name, case in _CASES.items():
         fits = not case.only or (sets is not None and (name != "one-set" or len(sets.owners) > 1))
         if level in case.levels and fits and (case.framework == "textbook" or case.framework in cell.classes):
-            yield f"{cell.name}:formula:{name}"
+            yield name
+
+
+def _subjects(cell: Declaration, level: int) -> list[str]:
+    return [f"{cell.name}:formula:{name}" for name in _cases(cell, level)]
 
 
 def _in_letters(count: LayerCount) -> Node:
@@ -77,8 +82,21 @@ def _formula(counts: Counts) -> Node:
 
 
 def write_formula(draw: Draw) -> Exercise:
-    say, name = draw.say, draw.subject.rpartition(":")[2]
-    case = _CASES[name]
+    return _formula_exercise(draw, draw.subject.rpartition(":")[2], {})
+
+
+def write_in_n(draw: Draw) -> Exercise:
+    """With numbers for the sizes that the task fixes, so that only the number of units is left to choose."""
+    name = draw.plan.pick([name for name in _cases(draw.cell, draw.level) if not _CASES[name].only])
+    fixed = {"m": draw.size("m", range(2, 301))}
+    return _formula_exercise(
+        draw, name, fixed | ({"k": draw.size("k", range(2, 13))} if _CASES[name].output_layer else {})
+    )
+
+
+def _formula_exercise(draw: Draw, name: str, fixed: dict[str, int]) -> Exercise:
+    say, case = draw.say, _CASES[name]
+    numbers = {letter: num(size) for letter, size in fixed.items()}
     layers = [{"type": draw.type, "units": _N, **options} for options in case.layers]
     layers += [{"type": "dense", "units": _K}] * case.output_layer
     problem = {"framework": case.framework, "input": {"features": _M, "timesteps": _T}, "layers": layers}
@@ -92,14 +110,25 @@ def write_formula(draw: Draw) -> Exercise:
         statement.append(Paragraph(say("formula.unequal")))
     if name != "no-bias":
         statement.append(convention(problem, counts, say))
-    right = _formula(counts)
-    mistakes = list(dict.fromkeys(WrongAnswer(mistake, python_syntax(_formula(each))) for mistake, each in wrong))
-    prompt = say("formula.ask", letters=say.listed([f"${letter}$" for letter in "mnk"[: 2 + case.output_layer]]))
+    general = _formula(counts)
+    right = general.substituted(numbers)
+    mistakes = list(
+        dict.fromkeys(
+            WrongAnswer(mistake, python_syntax(_formula(each).substituted(numbers))) for mistake, each in wrong
+        )
+    )
+    letters = say.listed([f"${letter}$" for letter in "mnk"[: 2 + case.output_layer] if letter not in fixed])
+    prompt = say("formula.ask-fixed" if fixed else "formula.ask", letters=letters, sizes=sizes_text(fixed))
+    stated = [Paragraph(say("count.with", layer=draw.title, sizes=sizes_text(fixed)))] * bool(fixed)
     return Exercise(
         minutes=2 + (draw.level == HARD),
         statement=statement,
         parts=[Part(kind="formula", prompt=prompt, answer=python_syntax(right), points=2, mistakes=mistakes)],
-        solution=[Bullets(group_reasons(whole[0], say)), Chains([["P", write(right)]])],
+        solution=[
+            Bullets(group_reasons(whole[0], say)),
+            *stated,
+            Chains([["P", *dict.fromkeys([write(general), write(right)])]]),
+        ],
         why=say(f"formula.why.{name}"),
     )
 
@@ -141,6 +170,7 @@ TOPIC = Topic(
     "formula",
     [
         Form("write", write_formula, subjects=_subjects),
+        Form("in-n", write_in_n),
         Form("factor", explain_factor, [EASY, MEDIUM], subjects=factor_subject),
         Form("sets", count_sets, [EASY, MEDIUM], subjects=factor_subject),
     ],
