@@ -5,6 +5,7 @@ import pytest
 
 from lstm_sym import generate
 from lstm_sym.document.diagrams.cell import cell_figures
+from lstm_sym.document.diagrams.placements import PLACEMENTS
 from lstm_sym.document.diagrams.wiring import wiring_of
 from lstm_sym.document.messages import messages
 from lstm_sym.networks.cell import build_cell
@@ -15,7 +16,7 @@ def segments(wire):
     return [[sorted(axis) for axis in zip(*ends, strict=True)] for ends in pairwise(wire.points)]
 
 
-@pytest.mark.parametrize("name", CELLS)
+@pytest.mark.parametrize("name", [cell.name for cell in PLACEMENTS])
 def test_no_wire_crosses_a_box_or_runs_along_another_value(name):
     (figure,) = cell_figures(CELLS[name], messages("en"))
     for wire in figure.wires:

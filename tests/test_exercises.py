@@ -41,7 +41,7 @@ def test_the_default_sheet(seed):
 @pytest.mark.parametrize(("topic", "cell"), SUITED)
 def test_parts_agree_with_solve(topic, cell):
     drawn = exercises([1], topics=[topic], cells=[cell])
-    assert len({exercise.form for exercise in drawn}) >= 2 - (topic in ("formula", "equations"))
+    assert len({exercise.form for exercise in drawn}) >= min(2, len(topic_named(topic).forms))
     for exercise in drawn:
         solution = solve(exercise.problem) if exercise.problem else None
         for part in exercise.parts:
@@ -93,10 +93,11 @@ def test_formulas_are_right():
 
 def test_an_order_keeps_exactly_the_dependencies():
     (part,) = generate(seed=1, count=1).sheets[0].parts
-    names = dict(zip("ABCDEF", map(TEXT, part.options), strict=True))
-    pairs = {(names[first][:-3], names[second][:-3]) for first, second in part.before}
+    symbols = {"forget": "f", "input": "i", "candidate": "Ĉ", "cell": "C", "output": "o", "hidden": "h"}
+    names = {letter: symbols[option.split()[1]] for letter, option in zip("ABCDEF", part.options, strict=True)}
+    pairs = {(names[first], names[second]) for first, second in part.before}
     assert pairs == {(gate, state) for gate in "fiĈ" for state in "Ch"} | {("C", "h"), ("o", "h")}
-    assert [names[letter][:-3] for letter in part.answer] == ["f", "i", "Ĉ", "C", "o", "h"]
+    assert [names[letter] for letter in part.answer] == ["f", "i", "Ĉ", "C", "o", "h"]
 
 
 def test_gates_are_not_saturated_and_weights_are_short():

@@ -81,7 +81,7 @@ def test_markdown_maths_survives_github():
     [
         ("W_xf·h_(t−1)", "Wxf·h(t−1)", r"W_{x f} \cdot h_{t - 1}", "W_(x f) dot.op h_(t - 1)"),
         ("tanh(Ĉ_(2))^2", "tanh(Ĉ(2))²", r"\tanh (\hat C_{2})^{2}", "tanh (hat(C)_(2))^(2)"),
-        ("frac(∂L, ∂b_f)", "∂L/∂bf", r"\frac{\partial L}{\partial b_{f}}", "display(frac(∂ L, ∂ b_(f)))"),
+        ("frac(∂L, ∂b_f)", "∂L/∂bf", r"\frac{\partial L}{\partial b_{f}}", "frac(∂ L, ∂ b_(f))"),
         ("[1, −2; 3, 4]", "[[1, −2], [3, 4]]", r"\begin{bmatrix} 1 & - 2 \\ 3 & 4 \end{bmatrix}", "mat(1, - 2; 3, 4)"),
     ],
 )

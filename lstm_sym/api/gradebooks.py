@@ -17,8 +17,8 @@ def gradebook(
     layout: str = "plain",
     keep: str = "last",
     title: str = "Quiz",
-) -> list[str]:
-    """Writes the CSV file `out`, scaled to the first exam's points. Returns the students with no final mark.
+) -> dict[str, str]:
+    """Writes the CSV file `out`, scaled to the first exam's points. Returns who is not final, and why.
 
     Each of `marks` is a marks.csv or marks.xlsx from `check`, or the folder that holds them.
     """
@@ -32,4 +32,4 @@ def gradebook(
         raise InputError("none of these files holds a final mark")
     grades = combined([grades for grades, _ in files], "best" if keep == "best" else "last")
     write_new(Path(out), as_csv(gradebook_table(grades, most, layout, title)))
-    return [grade.student for grade in grades if grade.share is None]
+    return {grade.student: grade.status for grade in grades if grade.share is None or grade.status == "to review"}

@@ -78,6 +78,8 @@ def check(
 @click.option("--out", type=Path, metavar="FILE", default="gradebook.csv", show_default=True, help="A new CSV file.")
 def gradebook(marks: tuple[Path, ...], out: Path, **options: Any) -> None:
     """Combine the marks of an exam and its make-up into one file."""
-    if unfinished := lstm_sym.gradebook(marks, out, **options):
-        click.echo(f"No final mark for {len(unfinished)}: {', '.join(unfinished)}", err=True)
+    unsettled = lstm_sym.gradebook(marks, out, **options)
+    for words, to_review in (("No final mark for", False), ("Unreadable answers still count 0 for", True)):
+        if students := [student for student, status in unsettled.items() if (status == "to review") == to_review]:
+            click.echo(f"{words} {len(students)}: {', '.join(students)}", err=True)
     click.echo(f"Wrote {out}.")

@@ -10,7 +10,7 @@ from lstm_sym.algebra import nodes
 from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.nodes import Hadamard, MatMul, Negated, Node, Num, Product, Sum, Var, var
 from lstm_sym.algebra.rounding import printed
-from lstm_sym.document.blocks import Maths
+from lstm_sym.document.blocks import Maths, Text
 
 Item = TypeVar("Item")
 
@@ -53,6 +53,11 @@ def symbol(quantity: Var, relative: bool = False) -> Maths:
     if "grad" in quantity.roles:
         return f"frac(∂L, ∂{name})" if is_weight else f"δ{name}"
     return f"{name}^′" if "new" in quantity.roles else name
+
+
+def in_prose(name: Maths) -> Text:
+    """A stacked ∂L over ∂W would run into the lines around it."""
+    return "$" + re.sub(r"^frac\(∂L, (.*)\)$", r"∂L/\1", name) + "$"
 
 
 def at_step(name: str, offset: int = 0) -> Maths:
@@ -126,7 +131,11 @@ class _Writer:
                 return self.operand(node.args[0], _ATOM) + "^⊤", _ATOM
             case nodes.Square():
                 base = self.operand(node.args[0], _ATOM)
-                return (f"({base})^2" if "^[" in base and not base.endswith(")") else f"{base}^2"), _MATMUL
+                return (
+                    f"({base})^2"
+                    if isinstance(node.args[0], nodes.Function) or ("^[" in base and not base.endswith(")"))
+                    else f"{base}^2"
+                ), _MATMUL
             case nodes.Quotient():
                 return f"frac({self.write(node.args[0])[0]}, {self.write(node.args[1])[0]})", _MATMUL
             case nodes.Total():

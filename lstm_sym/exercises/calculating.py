@@ -14,7 +14,7 @@ from lstm_sym.derivation.forward import Step
 from lstm_sym.derivation.selection import inputs_of, needed_steps, operations, with_shared_steps
 from lstm_sym.derivation.solution import Solved
 from lstm_sym.document.blocks import Block, Paragraph, Text
-from lstm_sym.document.maths import symbol
+from lstm_sym.document.maths import in_prose, symbol
 from lstm_sym.document.worked_trace import given_rows, givens, worked_steps
 from lstm_sym.exercises.forms import Draw, Redraw
 from lstm_sym.exercises.model import Accept, Exercise, Kind, Part, WrongAnswer
@@ -87,7 +87,7 @@ class Asking:
                 mistakes[key] += [answer] * (answer not in mistakes[key])
         return [
             decimal_part(
-                f"${symbol(step.target)}$", self.solved.key[key], spans[key], quantity=key, mistakes=mistakes[key]
+                in_prose(symbol(step.target)), self.solved.key[key], spans[key], quantity=key, mistakes=mistakes[key]
             )
             for step, key in zip(self.asked, spans, strict=True)
         ]

@@ -42,7 +42,7 @@ def _order_exercise(
     before = {(a, b) for a, b in combinations(range(len(shown)), 2) if shown[a] in needs[b]}
     direct = [(a, b) for a, b in sorted(before) if not any((a, c) in before and (c, b) in before for c in range(b))]
     reasons = [
-        draw.say("equations.needs", value=name, needs=draw.say.listed(needed))
+        draw.say("equations.needs", value=name[0].upper() + name[1:], needs=draw.say.listed(needed))
         for place, name in enumerate(names)
         if (needed := [names[a] for a, b in direct if b == place])
     ]
@@ -56,7 +56,13 @@ def _order_exercise(
 
 def order_timestep(draw: Draw) -> Exercise:
     steps = _steps(draw, 1)
-    names = [f"${at_step(step.target.name)}$" for step in steps]
+    # In words where students know them: a calculation on the same sheet lists the symbols in a right order.
+    names = [
+        draw.say(f"role.the.{draw.cell.roles[step.target.name]}")
+        if draw.cell.memorised
+        else f"${at_step(step.target.name)}$"
+        for step in steps
+    ]
     exercise = _order_exercise(draw, steps, steps, names, draw.say("equations.ask-order", title=draw.title))
     exercise.solution[:0] = [equation_chains(draw.general.equations), *cell_figures(draw.cell, draw.say)]
     return exercise

@@ -10,7 +10,7 @@ from lstm_sym.derivation.count import count_quantities
 from lstm_sym.derivation.selection import needed_steps, operations
 from lstm_sym.derivation.solution import Solved, solve_problem
 from lstm_sym.document.blocks import Block, Paragraph, Text, plain
-from lstm_sym.document.maths import symbol
+from lstm_sym.document.maths import in_prose, symbol
 from lstm_sym.document.worked_count import worked_count
 from lstm_sym.document.worked_trace import MOST_STEPS_IN_FULL, MOST_UNITS_IN_FULL, worked_steps
 from lstm_sym.errors import InputError, unknown
@@ -108,7 +108,7 @@ def _value_parts(asking: Asking) -> list[Part]:
             if not all(span.admits(values[name]))
         ]
         parts.append(
-            decimal_part(f"${symbol(step.target)}$", asking.solved.key[name], span, quantity=name, mistakes=wrong)
+            decimal_part(in_prose(symbol(step.target)), asking.solved.key[name], span, quantity=name, mistakes=wrong)
         )
     return parts
 
@@ -116,14 +116,11 @@ def _value_parts(asking: Asking) -> list[Part]:
 def _conventions(draw: Draw, solved: Solved, asking: Asking) -> list[Text]:
     say, training = draw.say, solved.problem.training
     stages = {step.stage for step in asking.steps}
-    notes = [say("own.names", output=symbol(solved.plan.outputs[-1]))]
+    notes = [say("own.dense")] * any(layer.kind == "dense" for layer in solved.problem.network.layers)
     notes += [say("own.scopes")] * any(step.target.scope for step in asking.steps)
     if training and stages != {"forward"}:
-        notes += [
-            say(f"own.loss-{training.loss}"),
-            say("solution.deltas"),
-            *[say("backprop.update")] * ("update" in stages),
-        ]
+        notes += [say("own.output", output=symbol(solved.plan.outputs[-1])), say(f"own.loss-{training.loss}")]
+        notes += [say("solution.deltas")] * ("backward" in stages) + [say("backprop.update")] * ("update" in stages)
     return notes
 
 

@@ -20,7 +20,10 @@ _HARD, _WEAK = 0.4, 0.1
 def report_page(quiz: StoredQuiz, marks: ClassMarks) -> Document:
     say = messages(quiz.lang)
     done = [result for result in marks.students if result.complete]
-    blocks: list[Block] = [Paragraph(say("report.papers", marked=len(marks.students), complete=len(done)))]
+    unreadable = sum(part.status == Status.UNREADABLE for result in marks.students for part in result.parts.values())
+    blocks: list[Block] = [
+        Paragraph(say("report.papers", marked=len(marks.students), complete=len(done), unreadable=unreadable))
+    ]
     if done:
         scores = [result.score for result in done]
         figures = {

@@ -2,6 +2,7 @@
 
 from lstm_sym.derivation.count import layer_quantity
 from lstm_sym.document.blocks import Block, Chains, Maths, Paragraph, Text
+from lstm_sym.document.maths import in_prose
 from lstm_sym.document.messages import Messages
 from lstm_sym.document.worked_count import count_chain
 from lstm_sym.exercises.counting import counts_of
@@ -27,7 +28,7 @@ def hints_for(exercise: Exercise, part: Part, say: Messages) -> list[list[Block]
 def _working(exercise: Exercise, part: Part) -> list[list[Maths]]:
     """The lines that lead to this part from the parts before it."""
     chains = [chain for block in exercise.solution if isinstance(block, Chains) for chain in block.chains]
-    names = [f"${chain[0]}$" for chain in chains]
+    names = [in_prose(chain[0]) for chain in chains]
     if part.accept and part.prompt in names:
         end, asked = names.index(part.prompt), {each.prompt for each in exercise.parts}
         return chains[max((place + 1 for place in range(end) if names[place] in asked), default=0) : end + 1]

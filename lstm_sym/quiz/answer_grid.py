@@ -27,9 +27,5 @@ def _box(part: Part, say: Messages, filled: bool) -> Box:
             [with_minus(low), with_minus(high)]
             for low, high in zip(flat(part.accept.low), flat(part.accept.high), strict=True)
         ]
-    name = (
-        part.prompt
-        if part.accept and part.prompt.count("$") == 2 and part.prompt[0] == "$" and "frac" not in part.prompt
-        else ""
-    )
+    name = part.prompt if part.accept and part.prompt.count("$") == 2 and part.prompt[0] == "$" else ""
     return Box(part.id, name, f"[{short(part.points)}]", rows, columns, _WIDTHS.get(part.kind, _NUMBER_WIDTH), contents)

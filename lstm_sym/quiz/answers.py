@@ -37,6 +37,8 @@ def answer_text(kind: str, answer: Any, say: Messages) -> Text:
         return _decimals(answer[0] if kind == "matrix" and len(answer) == 1 else answer)
     if kind == "formula":
         return f"${answer.replace('*', '×').replace('-', '−')}$"
+    if kind == "open":
+        return say("key.see-rubric")
     if kind == "shape":
         return shape_text(answer)
     if kind == "boolean":
@@ -52,7 +54,10 @@ def range_text(part: Part, say: Messages) -> Text:
     if part.accept is None:
         return ""
     bounds = zip(flat(part.accept.low), flat(part.accept.high), strict=True)
-    return "; ".join(say("key.range", low=_decimals(low), high=_decimals(high)) for low, high in bounds)
+    return "; ".join(
+        say("key.range", low=_decimals(low), high=_decimals(high)).replace(" ", "\N{NO-BREAK SPACE}")
+        for low, high in bounds
+    )
 
 
 def points_text(points: float, say: Messages) -> Text:

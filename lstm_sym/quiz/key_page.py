@@ -13,7 +13,7 @@ from lstm_sym.document.blocks import (
     plain,
 )
 from lstm_sym.document.messages import Messages, messages
-from lstm_sym.exercises.model import Exercise, Part
+from lstm_sym.exercises.model import Exercise, Part, WrongAnswer
 from lstm_sym.quiz.answer_grid import answer_grid
 from lstm_sym.quiz.answers import answer_text, letter, range_text, short
 from lstm_sym.quiz.sheet_page import (
@@ -77,8 +77,7 @@ def markers_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
 
 def _answer_table(sheet: Sheet, say: Messages) -> Table:
     def short_answer(part: Part) -> str:
-        answer = say("key.see-rubric") if part.kind == "open" else answer_text(part.kind, part.answer, say)
-        answer = f"**({letter(part)})** {answer}"
+        answer = f"**({letter(part)})** {answer_text(part.kind, part.answer, say)}"
         return answer.replace(" ", "\N{NO-BREAK SPACE}") if len(answer) < 60 else answer
 
     rows = [
@@ -134,14 +133,15 @@ def answer_blocks(exercise: Exercise, say: Messages) -> list[Block]:
 
 
 def _usual_wrong_answers(exercise: Exercise, say: Messages) -> list[Block]:
-    """Each mistake once, at the first part where it shows."""
-    rows: dict[str, list[str]] = {}
+    """Each mistake once, at the first part where it shows. Of many, the earliest and the latest."""
+    firsts: dict[str, tuple[Part, WrongAnswer]] = {}
     for part in exercise.parts:
         for wrong in part.mistakes:
-            if wrong.mistake not in rows and len(rows) < MOST_WRONG_ANSWERS:
-                rows[wrong.mistake] = [
-                    f"({letter(part)})",
-                    answer_text(part.kind, wrong.answer, say),
-                    say(f"mistake.{wrong.mistake}"),
-                ]
-    return [Table("llw", say.entry("key.wrong-columns"), list(rows.values()))] if rows else []
+            firsts.setdefault(wrong.mistake, (part, wrong))
+    shown, half = list(firsts.values()), MOST_WRONG_ANSWERS // 2
+    del shown[half:-half]
+    rows = [
+        [f"({letter(part)})", answer_text(part.kind, wrong.answer, say), say(f"mistake.{wrong.mistake}")]
+        for part, wrong in shown
+    ]
+    return [Table("llw", say.entry("key.wrong-columns"), rows)] if rows else []

@@ -80,7 +80,13 @@ def _fields(sheet: Sheet, say: Messages) -> Fields:
 
 
 def reference_blocks(quiz: StoredQuiz, say: Messages) -> list[Block]:
-    return [Heading(say("sheet.reference")), *quiz.reference] if quiz.reference else []
+    # A cell's equations never break across pages, and stay with the line that introduces them.
+    pieces: list[list[Block]] = [[Heading(say("sheet.reference"))]]
+    for block in quiz.reference:
+        if isinstance(block, Paragraph) and pieces[-1][-1].kind == "chains":
+            pieces.append([])
+        pieces[-1].append(block)
+    return [Together(piece) for piece in pieces if quiz.reference]
 
 
 def summary(quiz: StoredQuiz, sheet: Sheet, say: Messages) -> Text:

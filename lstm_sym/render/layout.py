@@ -2,32 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from math import ceil
 from typing import NamedTuple
 
 from lstm_sym.document.blocks import (
-    Block,
     Boxes,
-    Bullets,
     Chains,
-    Code,
-    Figure,
     Givens,
-    Heading,
     Maths,
-    Paragraph,
-    Question,
-    Space,
-    Table,
     Text,
-    Together,
     Wire,
 )
-from lstm_sym.render.notation import Atom, Brackets, Matrix, Row, parse, width
+from lstm_sym.render.notation import Atom, Row, parse, width
 from lstm_sym.render.prose import text_width
 
 PAGE_WIDTH = 47  # ems
-PAGE_HEIGHT = 235  # millimetres, on the shorter paper
 
 _EQUALS: Row = [Atom("space", " "), Atom("sign", "="), Atom("space", " ")]
 
@@ -170,49 +158,3 @@ def arrowhead(wire: Wire) -> list[tuple[float, float]]:
     (from_x, from_y), (x, y) = wire.points[-2:]
     dx, dy = (x > from_x) - (x < from_x), (y > from_y) - (y < from_y)
     return [(x, y), *((round(x - 2 * dx + side * dy, 2), round(y - 2 * dy + side * dx, 2)) for side in (0.75, -0.75))]
-
-
-def fits_a_page(block: Together) -> bool:
-    """Judged generously: blocks that are wrongly kept together run off the page."""
-    return sum(map(_height, block.blocks)) < PAGE_HEIGHT
-
-
-def _rows(row: Row) -> int:
-    rows = 1
-    for item in row:
-        if isinstance(item, Matrix | Brackets):
-            rows = max(rows, len(item.rows) if isinstance(item, Matrix) else _rows(item.inside))
-    return rows
-
-
-def _height(block: Block) -> float:
-    """In millimetres."""
-    match block:
-        case Chains():
-            return sum(3 + 4.5 * _rows(line.right) for run in aligned(block) for line in run.lines)
-        case Givens():
-            return sum(
-                3 + 4.5 * max(_size(each, _rows) for each in row) for grid in given_grids(block) for row in grid.rows
-            )
-        case Boxes():
-            return ceil(len(block.boxes) / box_columns(block)) * (3 + 7.5 * max(box.rows for box in block.boxes))
-        case Question():
-            options = sum(map(_text_height, block.options)) / option_columns(block.options) if block.options else 0
-            return 3 + max(_text_height(block.prompt) + options, 7.5 * block.box.rows if block.box else 0)
-        case Paragraph() | Heading():
-            return 3 + _text_height(block.text)
-        case Bullets():
-            return 3 + sum(map(_text_height, block.items))
-        case Code():
-            return 8 + 4 * block.source.count("\n")
-        case Table():
-            return 8 + 6 * len(block.rows)
-        case Figure():
-            return 15 + block.height
-        case Space():
-            return block.millimetres
-    return 10
-
-
-def _text_height(text: Text) -> float:
-    return 5 * (1 + len(text) // 85)

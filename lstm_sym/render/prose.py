@@ -81,7 +81,7 @@ TEXT = Prose(str, lambda source: maths.as_text(parse(source)), str, ("", ""))
 MARKDOWN = Prose(markdown_text, _markdown_maths, "`{}`".format, ("**", "**"))
 LATEX = Prose(
     latex_text,
-    lambda source: "$" + "\\displaystyle " * ("frac(" in source) + f"{maths.LATEX(source)}$",
+    lambda source: f"${maths.LATEX(source)}$",
     lambda code: rf"\texttt{{{latex_text(code)}}}",
     (r"\textbf{", "}"),
 )

@@ -16,7 +16,7 @@ import msgspec
 
 from lstm_sym.document.blocks import PAPERS, Document, Figure
 from lstm_sym.errors import InputError, unknown
-from lstm_sym.render import drawing, layout, maths, prose, tables, terminal
+from lstm_sym.render import drawing, layout, maths, paging, prose, tables, terminal
 from lstm_sym.render.notation import Row, parse
 
 _PACKAGE = Path(__file__).parent.parent
@@ -53,7 +53,7 @@ _HELPERS = {
         layout.left_width,
         layout.option_columns,
         layout.arrowhead,
-        layout.fits_a_page,
+        paging.on_one_page,
         layout.box_columns,
         layout.box_share,
         layout.prompt_width,

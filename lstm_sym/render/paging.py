@@ -1,0 +1,76 @@
+"""Whether blocks fit on one page, from estimated heights."""
+
+from lstm_sym.document.blocks import (
+    Block,
+    Boxes,
+    Bullets,
+    Chains,
+    Code,
+    Figure,
+    Givens,
+    Heading,
+    Paragraph,
+    Question,
+    Space,
+    Table,
+    Text,
+    Together,
+)
+from lstm_sym.render.layout import aligned, box_columns, given_grids, option_columns
+from lstm_sym.render.notation import Brackets, Matrix, Row, parse
+
+PAGE_HEIGHT = 232  # millimetres, on the shortest paper
+
+
+def on_one_page(block: Together) -> list[Block]:
+    """Its blocks, with as much of its working space as fits. None at all if it must break."""
+    contents = [each for each in block.blocks if not isinstance(each, Space)]
+    room = int(PAGE_HEIGHT - sum(map(_height, contents)))
+    return (
+        [Space(min(each.millimetres, room)) if isinstance(each, Space) else each for each in block.blocks]
+        if room >= 0
+        else []
+    )
+
+
+def _rows(row: Row) -> int:
+    rows = 1
+    for item in row:
+        if isinstance(item, Matrix | Brackets):
+            rows = max(rows, len(item.rows) if isinstance(item, Matrix) else _rows(item.inside))
+    return rows
+
+
+def _height(block: Block) -> float:
+    """In millimetres."""
+    match block:
+        case Chains():
+            return sum(2.2 + 4.2 * _rows(line.right) for run in aligned(block) for line in run.lines)
+        case Givens():
+            return sum(
+                2.5 + 4.2 * max(_rows(parse(each)) for each in row) for grid in given_grids(block) for row in grid.rows
+            )
+        case Boxes():
+            across = box_columns(block)
+            return sum(
+                2.5 + 7.5 * max(box.rows for box in block.boxes[start : start + across])
+                for start in range(0, len(block.boxes), across)
+            )
+        case Question():
+            options = sum(map(_text_height, block.options)) / option_columns(block.options) if block.options else 0
+            return 3 + max(_text_height(block.prompt) + options, 7.5 * block.box.rows if block.box else 0)
+        case Paragraph() | Heading():
+            return 3 + _text_height(block.text)
+        case Bullets():
+            return 3 + sum(map(_text_height, block.items))
+        case Code():
+            return 8 + 4 * block.source.count("\n")
+        case Table():
+            return 8 + 6 * len(block.rows)
+        case Figure():
+            return 15 + block.height
+    return 10
+
+
+def _text_height(text: Text) -> float:
+    return 4.7 * (1 + len(text) // 95)
