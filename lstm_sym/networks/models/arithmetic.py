@@ -53,7 +53,7 @@ def computed(node: ast.AST, operation: object, operands: Sequence[Any]) -> objec
             return bounded(node, _ON_NUMBERS[operation](*operands))
         except OverflowError:
             return Unknown(node, why="is too large")
-        except (ArithmeticError, TypeError):
+        except (ArithmeticError, TypeError, ValueError):
             return Unknown(node, why="has no value")
     match operation, *operands:
         case ast.Not, value:

@@ -1,0 +1,217 @@
+"""Fuzzes the readers of typed answers, cell files and models, guided by coverage. Needs atheris.
+
+python tests/fuzz.py answers|cells|models [--seconds 120]
+"""
+
+import argparse
+import json
+import os
+import pkgutil
+import random
+import re
+import shutil
+import signal
+import sys
+import tempfile
+import time
+import tomllib
+import traceback
+from collections import Counter
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+import atheris
+from support import EXAMPLES, ROOT, cases
+
+with atheris.instrument_imports(include=["lstm_sym"]):
+    import lstm_sym
+
+    # Much is imported on first use, which would be too late to be instrumented.
+    for module in pkgutil.walk_packages(lstm_sym.__path__, "lstm_sym."):
+        if module.name.split(".")[1] in ("algebra", "networks", "derivation", "exercises", "marking"):
+            import_module(module.name)
+
+from test_printed_lines import LANGUAGES, drawn
+from test_typed_answers import EXPECTED, PIECES
+
+from lstm_sym import InputError, check_answer, derive, generate, solve
+from lstm_sym.api.solving import solve_text
+from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.networks.cells import CELLS
+
+
+class Slow(BaseException):
+    """Not an Exception, so that no reader can take it for bad input."""
+
+
+def texts(*paths):
+    return [path.read_text(encoding="utf-8") for path in paths]
+
+
+class Answers:
+    """A target gives seeds, the spots of a text that may be swapped, a piece to put there, and a way to read it."""
+
+    patience = 1  # seconds of processor time, instrumented
+    spots = re.compile(r"(\d+|[^\W\d]+|\W)")
+
+    def __init__(self, folder):
+        self.seeds = [case["typed"] for case in cases("typed-answers") + cases("more-typed-answers")]
+
+    def piece(self, old, rng):
+        return rng.choice([old, ""]) + rng.choice(rng.choice([PIECES, self.seeds])) * rng.choice([1, 1, 1, 2, 15, 200])
+
+    def read(self, text, rng):
+        for kind, expected in EXPECTED.items():
+            check_answer(text, expected, kind, lang=rng.choice(LANGUAGES))
+
+
+class Cells:
+    patience = 10
+    spots = re.compile(r"((?:\w+·)?\w+\(t(?:-1)?\)(?! =)|\b[bp]\w+\b(?![·(])|(?<= )[+⊙](?= )|σ|tanh)")
+    shapes = (
+        *("{} + {}", "{} - {}", "{} ⊙ {}", "({} + {})", "({} - {})", "(1 - {})", "-{}", "{0} ⊙ {0}", "({0} - {0})"),
+        *("σ({})", "tanh({})", "relu({})", "U·({})", "V·{}", "({} if m == n else {})", "({} if reset_after else {})"),
+    )
+    leaves = ("h(t-1)", "W·x(t)", "U·h(t-1)", "x(t)", "b", "p", "0", "1", "2", "0.5", "1e-9", "1e14", "m", "n", "E")
+
+    def __init__(self, folder):
+        self.file, self.out = folder / "cell.toml", folder / "out"
+        written = [json.dumps(cell.equations, ensure_ascii=False) for cell in CELLS.values()]
+        self.seeds = [f'name = "mine"\nequations = {each}' for each in written] + texts(*EXAMPLES.glob("cells/*"))
+        self.seeds.append('name = "bare"\nequations = ["h(t) = W·x(t)"]')
+
+    def piece(self, old, rng):
+        for alike in (("+", "-", "⊙"), ("σ", "tanh", "relu", "")):
+            if old in alike:
+                return rng.choice(alike)
+        if rng.random() < 0.3:
+            return rng.choice(self.leaves)
+        return rng.choice(self.shapes).format(*rng.sample([old, self.piece(old, rng)], 2))
+
+    def read(self, text, rng):
+        self.file.write_text(text, encoding="utf-8")
+        lang, framework = rng.choice(LANGUAGES), rng.choice(["textbook", "textbook", "keras", "pytorch"])
+        page = derive(self.file, lang=lang, framework=framework)
+        str(page), page.equations, page.parameters
+        if rng.random() < 0.1:
+            shutil.rmtree(self.out, ignore_errors=True)
+            try:
+                page.export(self.out, ["pdf", "tex"])
+            except InputError as error:
+                raise AssertionError(f"an accepted cell cannot be typeset: {error}") from None
+        sizes = {"m": rng.randint(1, 2), "n": rng.randint(1, 2)}
+        weights = {name: drawn(rng, *(sizes[str(size)] for size in shape)) for name, shape in page.shapes.items()}
+        layer = {"type": str(self.file), "units": sizes["n"], "weights": weights}
+        problem = {"x": drawn(rng, 2, sizes["m"]), "layers": [layer], "targets": drawn(rng, sizes["n"])}
+        with suppress(InputError):
+            solution = solve(problem | {"learning_rate": 0.5}, lang=lang)
+            str(solution), solution.values
+        if rng.random() < 0.3:
+            generate(cells=[self.file], topics=rng.sample(TOPICS, 2), count=2, seed=rng.randrange(99), lang=lang)
+
+
+class Models:
+    patience = 5
+    # Looking ahead lets spots overlap: a line, the calls in it, and their arguments.
+    spots = re.compile(r"""(?m)(?=(^.*\n|'[^'\n]*'|"\w*"|\b[\w.]+\([^()]*\)|\([^()]*\)|\[[^][]*\]|\b[\w.]+))""")
+    odd = (
+        *("None", "True", "0", "-1", "1.5", "1e999", "10**9", "''", "b'a'", "...", "()", "[]", "{}", "null", "true"),
+        *("[@]", "(@, @)", "*@", "**@", "@[0]", "@[::-1]", "@.a", "@()", "@(@)", "-@", "@ * 2", "{1: @}", "len(@)"),
+        *("(lambda: @)", "[@ for _ in @]", "(@ if @ else @)", "range(@)", "dict(a=@)", "f'{@}'", "(a := @)"),
+    )
+
+    def __init__(self, folder):
+        models = ROOT / "tests" / "models"
+        self.seeds = [each["source"] for each in tomllib.loads(*texts(models / "sources.toml")).values()]
+        self.seeds += texts(*models.glob("*.json"), *EXAMPLES.glob("*.py"), *EXAMPLES.glob("*.toml"))
+        self.seeds += [json.dumps(case["problem"]) for case in cases("published-counts")[::10]]
+        self.pieces = [self.spots.findall(seed) for seed in self.seeds]
+
+    def piece(self, old, rng):
+        is_line = old.endswith("\n")
+        if not is_line and rng.random() < 0.5:
+            return rng.choice(self.odd).replace("@", old)
+        others = [each for each in rng.choice(self.pieces) if each.endswith("\n") == is_line]
+        return rng.choice([old, ""]) * is_line + rng.choice(others or [""])
+
+    def read(self, text, rng):
+        str(solve_text(text, lang=rng.choice(LANGUAGES)))
+
+
+class Run:
+    """Goes on after a fault, and keeps the shortest input for each place that raised."""
+
+    def __init__(self, target, seconds):
+        self.folder = Path(tempfile.mkdtemp(prefix="fuzz-"))
+        self.target, self.end = target(self.folder), time.monotonic() + seconds
+        self.outcomes, self.faults = Counter(), {}
+
+    def mutate(self, data, most, seed):
+        """Mostly whole pieces, since random bytes would seldom get past the parser."""
+        rng, text = random.Random(seed), data.decode(errors="ignore")
+        if rng.random() < 0.2:
+            return atheris.Mutate(data, most)
+        if rng.random() < 0.5:  # the corpus fills with scraps that are refused at once
+            text = rng.choice(self.target.seeds)
+        for _ in range(rng.randint(1, 2)):
+            if spots := list(self.target.spots.finditer(text)):
+                spot = rng.choice(spots)
+                text = text[: spot.start(1)] + self.target.piece(spot[1], rng) + text[spot.end(1) :]
+        return text.encode()[:most]
+
+    def one(self, data):
+        text, outcome = data.decode(errors="ignore"), "accepted"
+        try:
+            signal.setitimer(signal.ITIMER_VIRTUAL, self.target.patience)
+            try:
+                self.target.read(text, random.Random(text))  # so that the text alone reproduces a fault
+            finally:
+                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        except (Exception, Slow) as error:
+            outcome = "refused" if isinstance(error, InputError) and not isinstance(self.target, Answers) else "faulty"
+            if outcome == "faulty":
+                self.keep(text, error)
+        self.outcomes[outcome] += 1
+        if time.monotonic() > self.end:
+            self.finish()
+
+    def keep(self, text, error):
+        frames = [each for each in traceback.extract_tb(error.__traceback__) if "lstm_sym" in each.filename][-4:]
+        kind = (type(error), *((each.filename, each.lineno) for each in frames[-1:]))
+        if kind not in self.faults or len(text) < len(self.faults[kind][0]):
+            self.faults[kind] = text, "".join(traceback.format_list(frames)) + repr(error)[:300]
+
+    def finish(self):
+        for text, trace in self.faults.values():
+            print(f"FAULT {text!r}\n{trace}\n")
+        print(
+            f"{self.outcomes.total():,} executions {dict(self.outcomes)}; {len(self.faults)} kinds of fault", flush=True
+        )
+        shutil.rmtree(self.folder)
+        os._exit(bool(self.faults))  # libFuzzer never returns
+
+
+def too_slow(*_):
+    raise Slow
+
+
+def main():
+    targets = {"answers": Answers, "cells": Cells, "models": Models}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("target", choices=targets)
+    parser.add_argument("--seconds", type=int, default=120)
+    asked = parser.parse_args()
+    run = Run(targets[asked.target], asked.seconds)
+    corpus = run.folder / "corpus"
+    corpus.mkdir()
+    for place, seed in enumerate(run.target.seeds):
+        (corpus / str(place)).write_text(seed, encoding="utf-8")
+    signal.signal(signal.SIGVTALRM, too_slow)
+    options = ["-max_len=20000", "-verbosity=0", f"-artifact_prefix={run.folder}/"]
+    atheris.Setup([sys.argv[0], str(corpus), *options], run.one, custom_mutator=run.mutate)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,126 @@
+"""Makes many exercises and checks each against code that shares nothing with lstm_sym.
+
+python tests/soak.py [--exercises 100000] [--jobs N] [--seed 0]
+"""
+
+import argparse
+import hashlib
+import json
+import sys
+import time
+from collections import Counter, defaultdict
+from itertools import count, product
+from multiprocessing import Pool
+
+import reference
+from printed_maths import check_key, require
+from students import key_of, worked
+from support import flat
+from test_printed_lines import LANGUAGES, what_is_asked
+
+from lstm_sym import generate, limits
+from lstm_sym.exercises.model import DIFFICULTIES
+from lstm_sym.exercises.topics import TOPICS, topic_named
+from lstm_sym.networks.cells import CELLS
+from lstm_sym.quiz.key_page import key_page
+from lstm_sym.render.templating import render
+
+
+def is_offered(topic, name, level):
+    cell = CELLS[name]
+    forms = [form for form in topic_named(topic).forms if level in form.levels and form.suits(cell)]
+    return any(not form.subjects or list(form.subjects(cell, level)) for form in forms)
+
+
+def requests(first_seed):
+    """Options for `generate`, without end. Fourteen rounds give each request every language at every precision."""
+    offered = [
+        {"topics": [topic], "cells": [cell], "difficulty": difficulty}
+        for (level, difficulty), cell, topic in product(enumerate(DIFFICULTIES), CELLS, TOPICS)
+        if is_offered(topic, cell, level)
+    ]
+    seeds = count(first_seed)
+    for turn in count():
+        for shift, options in enumerate(offered, turn):
+            lang, decimals = LANGUAGES[shift % len(LANGUAGES)], limits.DECIMALS[shift % len(limits.DECIMALS)]
+            yield options | {"lang": lang, "decimals": decimals, "seed": next(seeds)}
+
+
+def check_numbers(exercise, decimals):
+    """Counts by the textbook formulas of students.py, and decimals by reference.py. Returns how many parts."""
+    parts = [part for part in exercise["parts"] if "quantity" in part]
+    if not parts:
+        return 0
+    is_count = "x" not in exercise["problem"]
+    expected = worked(exercise, decimals) if is_count else reference.values(exercise["problem"])
+    for part in parts:
+        if is_count:
+            true = expected[part["id"]]
+            agrees = part["answer"] == true
+        else:
+            true = expected[part["quantity"]]
+            columns = map(flat, (part["accept"]["low"], true, part["answer"], part["accept"]["high"]))
+            rows = [map(float, row) for row in zip(*columns, strict=True)]
+            agrees = all(low <= exact <= high and low <= key <= high for low, exact, key, high in rows)
+        require(agrees, f"{part['id']}: the key has {part['answer']} for {part['quantity']}, the reference {true}")
+    return len(parts)
+
+
+def exercises_of(quiz):
+    return json.loads(bytes(quiz.sheets[0].packed))
+
+
+def soak(options):
+    """One sheet: the options, each exercise's form and fingerprint, how much was checked, and any failure."""
+    made, checked, decimals = [], Counter(), options["decimals"]
+    try:
+        quiz = generate(**options)
+        exercises = exercises_of(quiz)
+        # Language decides nothing that is drawn, so the English twin says which exercise this is.
+        twins = exercises if options["lang"] == "en" else exercises_of(generate(**options | {"lang": "en"}))
+        made = [(each["form"], hashlib.sha1(what_is_asked(each).encode()).digest()) for each in twins]
+        checked["numerical parts"] = sum(check_numbers(each, decimals) for each in exercises)
+        marked = quiz.check(key_of({"exercises": exercises})).parts
+        wrong = [name for name, part in marked.items() if part.status != "correct"]
+        require(not wrong, f"the key's own answers lose marks in {wrong}")
+        checked["parts at full marks"] = len(marked)
+        checked["printed steps"] = check_key(render(key_page(quiz._stored, quiz.sheets[0]), "markdown"), decimals)
+    except Exception as error:
+        return options, made, checked, f"{type(error).__name__}: {error}"
+    return options, made, checked, None
+
+
+def report(prints):
+    print(f"{'':32}{'made':>9}{'distinct':>9}")
+    for topic in TOPICS:
+        forms = {f"  {form}": found for (owner, form), found in sorted(prints.items()) if owner == topic}
+        for name, found in ({topic: flat(list(forms.values()))} | forms).items():
+            print(f"{name:32}{len(found):9,}{len(set(found)):9,}")
+
+
+def main(arguments=None):
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--exercises", type=int, default=100_000)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=0, help="of the first sheet")
+    asked = parser.parse_args(arguments)
+    prints, checked, failures, start = defaultdict(list), Counter(), 0, time.monotonic()
+    with Pool(asked.jobs) as pool:
+        for options, made, more, failure in pool.imap(soak, requests(asked.seed)):
+            for form, fingerprint in made:
+                prints[options["topics"][0], form].append(fingerprint)
+            checked.update(more, exercises=len(made))
+            if failure:
+                failures += 1
+                print(f"FAILED lstm_sym.generate(**{options})\n{failure}\n", flush=True)
+            # Failures count too, so that a run in which nothing can be made still ends.
+            if max(checked["exercises"], failures) >= asked.exercises:
+                break
+    report(prints)
+    totals = ", ".join(f"{number:,} {what}" for what, number in checked.items())
+    print(f"\n{totals}; {failures} sheets failed; {time.monotonic() - start:.0f} s")
+    return int(failures > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,35 @@
+"""One input for each kind of fault that fuzz.py found, and a short run of soak.py."""
+
+from contextlib import suppress
+
+import pytest
+import soak
+
+from lstm_sym import InputError, generate
+from lstm_sym.api.solving import solve_text
+
+
+def cell(*equations):
+    return {"name": "mine", "equations": list(equations)}
+
+
+def test_the_soak_runs(capsys):
+    assert soak.main(["--exercises", "150"]) == 0
+    assert "printed steps" in capsys.readouterr().out
+
+
+@pytest.mark.xfail(raises=KeyError, reason="the rival option is described by a value that it does not have")
+def test_a_weight_that_multiplies_no_value_can_stand_beside_one_that_is_asked():
+    generate(cells=[cell("h(t) = tanh(W·x(t) - b)")], topics=["equations"], seed=1)
+
+
+@pytest.mark.xfail(raises=ArithmeticError, reason="drawing does not catch an overflow")
+def test_a_cell_whose_values_explode_is_redrawn_or_refused():
+    exploding = cell("a(t) = 1e14 * W·x(t) + h(t-1)", "h(t) = a(t) * a(t) * a(t) * a(t) * a(t) * a(t)")
+    with suppress(InputError):
+        generate(cells=[exploding], topics=["forward"], count=1, seed=1)
+
+
+def test_a_built_in_that_rejects_its_arguments_is_refused():
+    with pytest.raises(InputError, match="has no value"):
+        solve_text("LSTM(int(50, 1), input_shape=(50, 1))")
