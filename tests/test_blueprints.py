@@ -159,7 +159,7 @@ def test_points_are_shared_in_round_steps(points, weights, shares):
         (FORWARD + 'form = "step"', "Did you mean 'steps'?"),
         (FORWARD + "sizes = {n = 50}", "from 1 to 4"),
         (FORWARD + "sizes = {q = 1}", "unknown size 'q'"),
-        ('[[section]]\ntopic = "history"\ncount = 99', "section 1: there are only 19"),
+        ('[[section]]\ntopic = "history"\ncount = 99', "section 1: there are only 21"),
         ('[[section]]\nquestion = "?"\noptions = ["a", "b"]\nanswer = "C"', "must be one option's letter"),
         ('[[section]]\nquestion = "?"\nanswer = "x"\npoints = 5\nrubric = [{points = 1, text = "y"}]', "adds up to 1"),
         ('[[section]]\nproblem = "absent.toml"', "absent.toml: cannot be read"),

@@ -83,3 +83,13 @@ def test_a_cell_that_needs_equal_sizes_works_with_them():
     assert solve({"input": {"features": 3}, "layers": layers}).values["parameters"] == 9
     with pytest.raises(InputError, match="unless m = n"):
         solve({"input": {"features": 2}, "layers": layers})
+
+
+def test_without_biases_a_subtracted_one_goes_and_a_learned_leak_stays():
+    leaky = cell("h(t) = (1 - w) ⊙ h(t-1) + tanh(W·x(t) - b)")
+    problem = {
+        "x": [[2]],
+        "layers": [{"type": leaky, "bias": False, "initial": {"h": [1]}, "weights": {"w": [0.25], "W": [[0.5]]}}],
+    }
+    values = solve(problem).values
+    assert (values["parameters"], values["h(1)"]) == (2, pytest.approx([0.75 + tanh(1)]))

@@ -139,3 +139,17 @@ def test_the_tied_years_are_never_ordered():
     ]
     assert orders
     assert not any({"LSTM", "bidirectional RNN"} <= set(options) for options in orders)
+
+
+def test_gates_held_over_time():
+    drawn = [
+        each for each in exercises(range(10), topics=["concepts"], cells=["lstm"], count=32) if each.form == "over-time"
+    ]
+    assert len(drawn) > 10
+    for exercise in drawn:
+        (_, *forget), (_, *store) = exercise.statement[1].rows
+        kept = ["C(0)"]
+        for step, (f, i) in enumerate(zip(forget, store, strict=True), 1):
+            kept = kept * int(f) + [f"Ĉ({step})"] * int(i)
+        (part,) = exercise.parts
+        assert TEXT(part.options["ABCD".index(part.answer)]) == (" + ".join(kept) or "0")

@@ -18,12 +18,10 @@ def test_the_soak_runs(capsys):
     assert "printed steps" in capsys.readouterr().out
 
 
-@pytest.mark.xfail(raises=KeyError, reason="the rival option is described by a value that it does not have")
 def test_a_weight_that_multiplies_no_value_can_stand_beside_one_that_is_asked():
     generate(cells=[cell("h(t) = tanh(W·x(t) - b)")], topics=["equations"], seed=1)
 
 
-@pytest.mark.xfail(raises=ArithmeticError, reason="drawing does not catch an overflow")
 def test_a_cell_whose_values_explode_is_redrawn_or_refused():
     exploding = cell("a(t) = 1e14 * W·x(t) + h(t-1)", "h(t) = a(t) * a(t) * a(t) * a(t) * a(t) * a(t)")
     with suppress(InputError):

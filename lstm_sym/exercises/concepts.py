@@ -5,13 +5,14 @@ from functools import cache
 from itertools import combinations, product
 
 from lstm_sym.algebra.arrays import scalar
-from lstm_sym.algebra.nodes import Hadamard, Node, Sum, Var, added
+from lstm_sym.algebra.nodes import Hadamard, Node, Sum, Var, added, var
 from lstm_sym.algebra.working import value_of
-from lstm_sym.document.blocks import Chains, Paragraph
-from lstm_sym.document.maths import at_step, write
+from lstm_sym.document.blocks import Chains, Paragraph, Table, Text
+from lstm_sym.document.cell_page import equation_chains
+from lstm_sym.document.maths import at_step, symbol, write
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
 from lstm_sym.exercises.model import Exercise
-from lstm_sym.exercises.parts import choice, statement
+from lstm_sym.exercises.parts import OPTIONS, choice, statement
 from lstm_sym.networks.cell import Declaration, build_cell
 from lstm_sym.networks.equations import Equation
 
@@ -135,6 +136,50 @@ def held_gates(draw: Draw) -> Exercise:
     return Exercise(minutes=1, parts=[part], solution=[working], why=say("concepts.why-held"))
 
 
+def _keeps_its_state(cell: Declaration) -> bool:
+    return any(
+        var(equation.target.name, -1) in [value for _, value in terms] for _, equation, terms, _ in _settings(cell)
+    )
+
+
+def held_over_time(draw: Draw) -> Exercise:
+    """Gates at 0 or 1 for a few steps: which values does the state still hold?"""
+    say = draw.say
+    settings = [
+        each[1:] for each in _settings(draw.cell) if var(each[1].target.name, -1) in [value for _, value in each[2]]
+    ]
+    equation, terms, _ = settings[0]
+    state, steps = equation.target.name, range(1, 3 + draw.level)
+    possible = [gates for each, _, gates in settings if each == equation]
+    held = [draw.rng.pick(possible) for _ in steps]
+    fresh = next(value for _, value in terms if value != var(state, -1))
+
+    def contents(gates_by_step: list[dict[Var, int]]) -> Text:
+        kept: list[Node] = [var(state, 0)]
+        for step, gates in zip(steps, gates_by_step, strict=True):
+            values = {gate.key: scalar(value) for gate, value in gates.items()}
+            passing = [value for factor, value in terms if value_of(factor, values).entries[0]]
+            new = fresh.substituted(
+                {read.key: var(read.name, step + read.step) for read in fresh.variables() if read.step is not None}
+            )
+            kept = kept * (var(state, -1) in passing) + [new] * (fresh in passing)
+        return f"${write(added(kept))}$"
+
+    # Each wrong option is right for some other run of the gates.
+    others = (contents([draw.rng.pick(possible) for _ in steps]) for _ in range(12))
+    part = choice(draw, say("concepts.ask-over-time", name=symbol(var(state, steps[-1]))), contents(held), others)
+    draw.require(len(part.options) == OPTIONS)
+    rows = [[f"${at_step(gate.name)}$", *(str(gates[gate]) for gates in held)] for gate in held[0]]
+    table = Table("l" + "r" * len(steps), ["$t$", *map(str, steps)], rows)
+    return Exercise(
+        minutes=2,
+        statement=[Paragraph(say("concepts.over-time", title=draw.title)), table],
+        parts=[part],
+        solution=[equation_chains([equation])],
+        why=say("concepts.why-held"),
+    )
+
+
 TOPIC = Topic(
     "concepts",
     [
@@ -146,6 +191,13 @@ TOPIC = Topic(
             [EASY, MEDIUM],
             lambda cell: bool(build_cell(cell).states),
             lambda cell, level: [f"{cell.name}:carried"],
+        ),
+        Form(
+            "over-time",
+            held_over_time,
+            [MEDIUM, HARD],
+            _keeps_its_state,
+            lambda cell, level: [f"{cell.name}:over-time-{turn}" for turn in (1, 2, 3)],
         ),
         Form("held", held_gates, [MEDIUM, HARD], subjects=lambda cell, level: [each[0] for each in _settings(cell)]),
     ],

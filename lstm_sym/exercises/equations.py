@@ -174,7 +174,7 @@ def _symbols(cell: Declaration, level: int) -> Iterator[str]:
 
 def _weight_options(draw: Draw, weight: Weight) -> tuple[Text, list[Text]]:
     """Two sources into two places, where the cell has that many."""
-    weights = draw.rng.shuffled(draw.general.weights)
+    weights = draw.rng.shuffled(each for each in draw.general.weights if each.kind == "bias" or each.reads)
     rival = next((each for each in weights if each.owner == weight.owner and each.reads != weight.reads), weights[0])
     place = next((each.owner for each in weights if each.owner != weight.owner), "output")
     right, *wrong = (

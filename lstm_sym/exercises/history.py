@@ -5,7 +5,7 @@ from itertools import combinations
 
 from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text
 from lstm_sym.document.diagrams.timeline import YEARS, timeline_figure
-from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, novelty_fact
+from lstm_sym.exercises.forms import HARD, MEDIUM, Draw, Form, Topic, novelty_fact
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.exercises.parts import choice, ordering, statement
 from lstm_sym.networks.cell import Declaration
@@ -13,13 +13,11 @@ from lstm_sym.networks.cell import Declaration
 # Each of these fairly answers a question about the other, so neither is the other's wrong option.
 _TOO_ALIKE = {"residual-lstm", "regu"}
 _LINEAGE = ("rnn", "lstm", "gru", "regu")
-# No list holds both LSTM and the bidirectional RNN: they tie.
-_ORDERS = {
-    EASY: (("rnn", "lstm", "gru"), ("lstm", "gru", "regu")),
-    MEDIUM: (_LINEAGE, ("rnn", "bidirectional", "gru", "residual-lstm")),
-    HARD: (("rnn", "lstm", "gru", "residual-lstm", "regu"), ("bidirectional", "gru", "residual-lstm", "regu")),
-}
-_PAIRS = (("lstm", "gru"), ("gru", "residual-lstm"), ("residual-lstm", "regu"), ("bidirectional", "gru"))
+
+
+def _untied(size: int) -> list[tuple[str, ...]]:
+    """In order, and never both LSTM and the bidirectional RNN, which tie."""
+    return [each for each in combinations(YEARS, size) if len({YEARS[name] for name in each}) == size]
 
 
 def _name(draw: Draw, architecture: str) -> Text:
@@ -90,12 +88,22 @@ def year(draw: Draw) -> Exercise:
 
 
 def order(draw: Draw) -> Exercise:
-    return _exercise(draw, _about(draw), [_order_part(draw, _about(draw))])
+    architectures = draw.rng.pick(_untied(3 + draw.level))
+    draw.require(architectures != _LINEAGE)
+    return _exercise(draw, architectures, [_order_part(draw, architectures)])
+
+
+def gap(draw: Draw) -> Exercise:
+    pair = draw.rng.pick(_untied(2))
+    prompt = draw.say("history.ask-gap", first=_name(draw, pair[0]), second=_name(draw, pair[1]))
+    return _exercise(
+        draw, pair, [Part(kind="integer", prompt=prompt, answer=YEARS[pair[1]] - YEARS[pair[0]], points=1)]
+    )
 
 
 def which_came_first(draw: Draw) -> Exercise:
     parts = []
-    for pair in draw.rng.shuffled(_PAIRS)[:3]:
+    for pair in draw.rng.shuffled(_untied(2))[:3]:
         earlier, later = (_name(draw, each) for each in pair)
         true, false = (
             draw.say("history.came-before", first=a, second=b) for a, b in ((earlier, later), (later, earlier))
@@ -128,16 +136,17 @@ TOPIC = Topic(
         Form(
             "order",
             order,
-            subjects=lambda cell, level: [f"order:{','.join(each)}" for each in _ORDERS[level]],
+            subjects=lambda cell, level: [f"order:{level}-{turn}" for turn in (1, 2)],
             cells=_no_equations,
         ),
+        Form("gap", gap, [MEDIUM, HARD], subjects=lambda cell, level: ["gap:1", "gap:2"], cells=_no_equations),
         Form("first", which_came_first, subjects=lambda cell, level: ["came-first"], cells=_no_equations),
         # It uses up four facts at once, so it has no level of its own: only the default sheet asks for it.
         Form(
             "lineage",
             lineage,
             levels=[],
-            subjects=lambda cell, level: [f"order:{','.join(_LINEAGE)}"],
+            subjects=lambda cell, level: ["order:lineage"],
             also_asks=[novelty_fact(each) for each in _LINEAGE[1:]],
             cells=_no_equations,
         ),

@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 from graphlib import CycleError, TopologicalSorter
 
 from lstm_sym import limits
-from lstm_sym.algebra.nodes import ACTIVATIONS, MatMul, Node, Sigmoid, Sum, Tanh, Var, added, var
+from lstm_sym.algebra.nodes import ACTIVATIONS, MatMul, Node, Sigmoid, Tanh, Var, added, var
 from lstm_sym.errors import InputError, located
 from lstm_sym.networks.equations import Equation, parse_equation
-from lstm_sym.networks.sizing import Sizing, Weight, is_weight
+from lstm_sym.networks.sizing import Sizing, Weight, biases_in
 
 RESERVED = ("x", "output", "loss", "target", "parameters", "eta", "t")
 
@@ -72,7 +72,8 @@ class Cell:
 
 
 def drop_biases(node: Node) -> Node:
-    return added([term for term in node.args if not is_weight(term)]) if isinstance(node, Sum) else node
+    biases = biases_in(node)
+    return added([term for term in node.args if term not in biases]) if biases else node
 
 
 def assemble(

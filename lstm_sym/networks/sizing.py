@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from lstm_sym.algebra.nodes import MatMul, Node, Sum, Transposed, Var
+from lstm_sym.algebra.nodes import MatMul, Negated, Node, Sum, Transposed, Var
 from lstm_sym.errors import InputError, located
 from lstm_sym.networks.equations import Equation
 
@@ -24,6 +24,13 @@ class Weight:
 
 def is_weight(node: Node) -> bool:
     return isinstance(node, Var) and node.step is None
+
+
+def biases_in(node: Node) -> list[Node]:
+    """The terms of a sum that are a weight, added or subtracted. In 1 − w, which holds no value, w is none."""
+    if not isinstance(node, Sum) or all(read.step is None for read in node.variables()):
+        return []
+    return [term for term in node.args if is_weight(term.args[0] if isinstance(term, Negated) else term)]
 
 
 class Sizing:
@@ -87,8 +94,8 @@ class Sizing:
             self._visit(right, f"{out_of} {weight.name}", node)
         elif isinstance(node, Var):
             if is_weight(node):
-                self._use(node, "bias" if isinstance(parent, Sum) else "scale", parent)
+                self._use(node, "bias" if {node, Negated(node)} & set(biases_in(parent)) else "scale", parent)
             self._join(length, f"of {node.name}", node.name)
         else:
             for arg in node.args:
-                self._visit(arg, length, node)
+                self._visit(arg, length, parent if isinstance(node, Negated) else node)

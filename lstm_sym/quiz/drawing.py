@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection
+from decimal import DecimalException
 
 import msgspec
 from msgspec.structs import replace
@@ -56,7 +57,7 @@ def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: set[str], excl
                 draw.require(not any(mark in excluded for mark in marks if not slot.subject))
                 draw.require(seen.isdisjoint(marks) and (seen.isdisjoint(layer) or attempt > 10))
                 seen |= marks | layer
-        except Redraw:
+        except (Redraw, DecimalException):  # the second: a cell whose values explode on these numbers
             continue
         return worth(exercise, slot.points) if slot.points else exercise
     raise InputError(

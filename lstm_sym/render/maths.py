@@ -147,8 +147,8 @@ LATEX = Spelling(
 )
 
 
-# pandoc sets \mathrm letter by letter.
-WORD = replace(LATEX, word=r"\text{%s}")
+# pandoc sets \mathrm letter by letter, and in LibreOffice a raised \prime is too faint.
+WORD = replace(LATEX, word=r"\text{%s}", signs={**LATEX.signs, "′": r"\text{’}"})
 
 
 def typst_string(text: str) -> str:
