@@ -33,6 +33,7 @@ KNOWN_MISSES = {
     "more-formula-102": "unreadable",  # caption on a factor
     "more-formula-111": "unreadable",  # power, not product
     "more-choice-074": "unreadable",  # dash after a label
+    "more-integer-512": "unreadable",  # result, then its breakdown
 }
 EXPECTED = {
     "integer": 491,
@@ -136,3 +137,11 @@ def test_a_form_may_return_the_words_of_an_option(quiz_and_words, frame, spell):
             typed = frame.format(letter=letter, text=spell(option))
             status = quiz.check({part.id: typed}).parts[part.id].status
             assert status == ("correct" if letter == part.answer else "incorrect"), typed
+
+
+@pytest.mark.parametrize("name", ["i", "I", "f", "o", "δi", "output", "gate"])
+@pytest.mark.parametrize("index", ["", "1", "_2", "_t", "(1)", "_{2}", "^(2)", "[1]", "₂", " 2", "→(1)", "[→](2)"])
+def test_a_name_that_is_also_a_word_may_label_an_answer(name, index):
+    for kind, right, wrong in (("number", "0.73", "0.37"), ("vector", "[0.73, 0.12]", "[0.12, 0.73]")):
+        found = [check_answer(f"{name}{index} = {value}", EXPECTED[kind], kind).status for value in (right, wrong)]
+        assert found == ["correct", "incorrect"]

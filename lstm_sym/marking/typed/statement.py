@@ -24,7 +24,12 @@ _REMARK = re.compile(r"(?<=\S)\s+\(([^()]*(?:\([^()]*\)[^()]*)*)\)$")
 _CLAUSE_END = re.compile(r"(?:[,;.]\s|\n)(?=[^\W\d]|[^=,;\n]{1,200}=)(?![^()\[\]]{0,200}[)\]])")
 _OPERAND = re.compile(r"[0-9]+(?:\.[0-9]+)?|(?!x)[^\W\d]\w*")
 _CALCULATION = re.compile(r"[0-9)]\s?[-+*/x]|σ|sigmoid|tanh")
-_FIRST_WORD = re.compile(r"(?:[aA] (?=total))?([^\W\d_]+(?:'[sd])?)(?:(?<=ke)-|\.\s|[\s,]*)")
+# "I" is the pronoun only before another word; otherwise it is the input gate.
+_FIRST_WORD = re.compile(r"(?![iI](?! ?[^\W\d_]|'))(?:[aA] (?=total))?([^\W\d_]+(?:'[sd])?)(?:(?<=ke)-|\.\s|[\s,]*)")
+# output_2, gate1, bias(1): with an index, even a filler word is a name.
+_INDEXED = re.compile(r"^\s?(?!(?i:tanh|sigmoid|exp|ln|log|sqrt|relu))[A-Za-z]{3,}[_^]?[({\[]?[0-9]{1,2}[)}\]]?\s?$")
+# The arrow of h→(1) names a bidirectional layer's forward half.
+_DIRECTION = re.compile(r"(?<=[^\W\d_])[\[^]?→\]?(?=[_(][0-9]{1,2}\)? ?=)")
 _LETTER = re.compile(r"[^\W\d_]")
 _BRACKETED = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]|\{[^{}]*\}")
 _RIVAL_NUMBER = re.compile(
@@ -57,7 +62,7 @@ def without_full_stop(text: str) -> str:
 def committed(text: str) -> str:
     """The text with each way of saying "equals" as =, unless it hedges or denies."""
     if _LETTER.search(text):
-        text = words.EQUALS.sub("=", words.ROUGHLY.sub("=", text))
+        text = words.EQUALS.sub("=", words.ROUGHLY.sub("=", _DIRECTION.sub("", text)))
     if words.DOUBT.search(text) or "<" in text or ">" in text:
         raise Unreadable("doubt" if re.search(r"[0-9(]", text) else "not-understood")
     if label := _PART_LABEL.match(text):
@@ -79,10 +84,10 @@ def results(text: str, read: Callable[[str, bool], Value], agree: Callable[[Valu
     if "=" in text:
         text = _conclusion(text)
     *named, end = text.split("=")
-    stages = [words.NUMBERED.sub("name", stage) for stage in named]
+    stages = [_INDEXED.sub("name", words.NUMBERED.sub("name", stage)) for stage in named]
     *working, last = [stage for stage in map(bare, [*stages, end]) if stage] or [""]
     found, following = [read(last, False)], last
-    if working and _is_unsolved(working[0]) and not text.startswith(("i =", "i=")):  # the gate, not the pronoun
+    if working and _is_unsolved(working[0]):
         raise Unreadable("unevaluated")
     for stage in reversed(working):
         try:

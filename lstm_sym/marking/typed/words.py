@@ -72,7 +72,7 @@ ENDS = re.compile(
 )
 # "Layer 1" and "with 10 units" name things; they are not the values 1 and 10.
 NUMBERED = re.compile(
-    r"\b(?:layer|unit|neuron|timestep|step|output|set|line|question|soal|langkah|baris|kelas|ke)[- ][0-9]{1,2}\s?$"
+    r"\b(?:layer|gate|unit|neuron|timestep|step|output|set|line|question|soal|langkah|baris|kelas|ke)[- ][0-9]{1,2}\s?$"
     r"|\b(?:with|for|dengan|untuk) [0-9]+ (?:unit|neuron|input|feature|fitur|timestep|step)s?\b",
     re.IGNORECASE,
 )
