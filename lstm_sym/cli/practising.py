@@ -19,7 +19,7 @@ def practice(port: int | None, no_browser: bool, lang: str | None) -> None:
 
     server = practice_server(port, lang or "en")
     gc.freeze()
-    gc.set_threshold(10_000)  # a server runs long enough to need collecting
+    gc.set_threshold(2_000, 3, 5_000)  # a server needs collecting: often and briefly, since a full pass stalls a page
     address = f"http://{server.host}:{server.port}/"
     click.echo(address)
     click.echo("Practice is running. Press Ctrl-C to stop.", err=True)
