@@ -14,7 +14,7 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}" if place else str(error)) from None
+        raise type(error)(f"{place}: {error}" if place else str(error)) from None
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

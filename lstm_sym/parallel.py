@@ -43,11 +43,13 @@ def _reported(results: Iterator[Result], count: int, progress: Progress | None) 
 
 
 def _pool(task: Callable[[int], Result], workers: int) -> tuple[Executor, Callable[[int], Result]]:
-    # A fork copies no threads, Typst's own included, and would wait on them for ever. Threads then do
-    # instead: they share only the typesetting, but that is most of the work.
-    if sys.platform != "linux" or threading.active_count() > 1 or "typst" in sys.modules:
-        return ThreadPoolExecutor(workers), task
     import multiprocessing
+
+    # A fork copies no threads, Typst's own included, and would wait on them for ever; and the worker of a caller's
+    # pool may not fork. Threads then do instead: they share only the typesetting, but that is most of the work.
+    has_threads = threading.active_count() > 1 or "typst" in sys.modules
+    if sys.platform != "linux" or has_threads or multiprocessing.current_process().daemon:
+        return ThreadPoolExecutor(workers), task
     from concurrent.futures import ProcessPoolExecutor
 
     return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (task,)), _run_inherited

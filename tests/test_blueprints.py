@@ -172,3 +172,23 @@ def test_points_are_shared_in_round_steps(points, weights, shares):
 def test_faults_are_named(exam, text, message):
     with pytest.raises(InputError, match=re.escape(message)):
         exam(text)
+
+
+def test_a_section_that_an_earlier_one_can_starve_fails_only_for_a_chosen_seed(exam, monkeypatch):
+    text = '[[section]]\ntopic = "concepts"\ncount = 12\n[[section]]\ntopic = "explain"\nform = "vanishing"\n'
+    starving = []
+    for seed in range(30):
+        try:
+            exam(text, seed=seed)
+        except InputError as error:
+            starving += [seed] * ("move this one above" in str(error))
+    assert 0 < len(starving) < 30
+    seeds = iter([*starving, *range(30)])
+    monkeypatch.setattr("secrets.randbits", lambda bits: next(seeds))
+    assert exam(text, seed=None).sheets[0].exercises[-1].form == "vanishing"
+
+
+@pytest.mark.parametrize("blueprint", sorted((EXAMPLES / "exams").glob("*.toml")), ids=lambda path: path.stem)
+@pytest.mark.slow
+def test_the_example_exams_can_be_drawn_from_any_seed(blueprint):
+    assert len({len(generate(blueprint, seed=seed, spares=0).sheets[0].exercises) for seed in range(150)}) == 1

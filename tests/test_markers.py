@@ -161,10 +161,11 @@ def test_250_papers_through_two_markers_a_conflict_a_void_and_a_regrade(cli):
     assert exam.marks(*files) == expected
 
     appeal = next(student for student, marks in expected.items() if marks["parts"]["5a"]["score"] == 3)
+    voided = parts_of(exam.sheets["A"])[0]["points"]
     exam.rule({"part": "1a", "void": True}, {"part": "5a", "student": appeal, "points": 5})
     for student, score in exam.scores(*files).items():
         kept = expected[student]["score"] - expected[student]["parts"]["1a"]["score"] + 2 * (student == appeal)
-        assert score == pytest.approx(kept * 100 / 97, abs=0.001)
+        assert score == pytest.approx(kept * 100 / (100 - voided), abs=0.001)
 
 
 def test_markers_type_under_a_quarter_of_the_characters(cli):

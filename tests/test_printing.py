@@ -168,3 +168,13 @@ def test_a_stopped_run_leaves_no_half_written_quiz(cli, tmp_path, stop):
     assert not (tmp_path / "q").exists()
     assert stop == "SIGKILL" or not list(tmp_path.iterdir())
     assert cli("generate", "--count", 1, "--format", "md", "--out", "q").exit_code == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_a_class_can_be_made_inside_a_callers_process_pool():
+    script = (
+        "import lstm_sym, multiprocessing\n"
+        "def sheets(seed): return len(lstm_sym.generate(seed=seed, count=1, versions=8).sheets)\n"
+        "print(multiprocessing.get_context('fork').Pool(1).map(sheets, [1]))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[8]\n"

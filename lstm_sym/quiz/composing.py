@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,23 +16,41 @@ from lstm_sym.parallel import Progress, in_parallel
 from lstm_sym.quiz import stored
 from lstm_sym.quiz.blueprint import Blueprint, as_list, look_of
 from lstm_sym.quiz.drawing import draw_sheet, fingerprints
-from lstm_sym.quiz.planning import Planner, Request
+from lstm_sym.quiz.planning import Planner, Request, Shortage
 from lstm_sym.quiz.reference import formula_sheet_facts, reference
 from lstm_sym.quiz.stored import Slot, StoredQuiz, Student
+
+_SEEDS_TO_TRY = 20
 
 
 def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[str]) -> StoredQuiz:
     """A quiz with no sheets yet. `places` names each request in errors."""
     if blueprint.redraw and blueprint.seed is None:
         raise InputError("to redraw an exercise and keep the rest, give the seed of the quiz as well")
-    seed = str(secrets.randbits(80) if blueprint.seed is None else blueprint.seed).strip()
-    if not seed or not seed.isprintable() or len(seed) > 100:
-        raise InputError("the seed must be a number or one line of at most 100 characters")
-    planner, excluded = Planner(seed), set()
+    retired: set[str] = set()
+    excluded: set[str] = set()
     for earlier in as_list(blueprint.exclude):
         exercises = [exercise for sheet in stored.load(earlier).sheets for exercise in sheet.exercises]
-        planner.retired |= {exercise.subject for exercise in exercises}
+        retired |= {exercise.subject for exercise in exercises}
         excluded |= {mark for exercise in exercises for mark in fingerprints(exercise)}
+
+    def planned() -> StoredQuiz:
+        seed = str(secrets.randbits(80) if blueprint.seed is None else blueprint.seed).strip()
+        if not seed or not seed.isprintable() or len(seed) > 100:
+            raise InputError("the seed must be a number or one line of at most 100 characters")
+        return _planned(blueprint, requests, places, Planner(seed, retired), excluded)
+
+    # A section may happen to draw a fact that a later one needs. It cannot look ahead, since appending a section
+    # must leave it alone; but a seed that nobody chose can be drawn again.
+    for _ in range(_SEEDS_TO_TRY if blueprint.seed is None and len(requests) > 1 else 0):
+        with suppress(Shortage):
+            return planned()
+    return planned()
+
+
+def _planned(
+    blueprint: Blueprint, requests: Sequence[Request], places: Sequence[str], planner: Planner, excluded: set[str]
+) -> StoredQuiz:
     slots: list[Slot] = []
     owners: list[Request] = []
     for section, (request, place) in enumerate(zip(requests, places, strict=True), 1):
@@ -49,7 +68,7 @@ def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[
         final[number - 1] = planner.replan(final[number - 1], owners[number - 1])
         redraws.append((number, final[number - 1]))
     return StoredQuiz(
-        seed=seed,
+        seed=planner.seed,
         lang=blueprint.lang,
         decimals=blueprint.decimals,
         look=look_of(blueprint),

@@ -1,7 +1,7 @@
 """Choosing what each exercise of a sheet is, before any numbers are drawn."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import count as counting
 from typing import Any, NamedTuple
@@ -33,6 +33,10 @@ class Request:
     points: float | None = None
     title: str = ""
     own: dict[str, Any] = field(default_factory=dict)
+
+
+class Shortage(InputError):
+    """Too few exercises are left for a request."""
 
 
 class _Want(NamedTuple):
@@ -87,11 +91,11 @@ def _needs_printing(form: Form, cell: Declaration) -> list[Declaration]:
 class Planner:
     """Remembers what the sheet asks and prints so far, so that no exercise repeats or answers another."""
 
-    def __init__(self, seed: str) -> None:
+    def __init__(self, seed: str, retired: Set[str] = frozenset()) -> None:
         self.seed = seed
         self.asked: set[str] = set()
         self.printed: set[str] = set()
-        self.retired: set[str] = set()  # asked on earlier quizzes, or by an exercise that was redrawn
+        self.retired = retired  # asked on earlier quizzes
         self._uses: Counter[tuple[str, str]] = Counter()
 
     def plan(self, request: Request, section: int = 1) -> list[Slot]:
@@ -107,7 +111,8 @@ class Planner:
             if len(slots) == before:
                 break
         if request.count or not slots:
-            raise InputError(_shortage(request, len(slots)))
+            advice = ". If an earlier section took them, move this one above it" * (section > 1)
+            raise Shortage(_shortage(request, len(slots)) + advice)
         return _sorted(slots, request)
 
     def replan(self, slot: Slot, request: Request) -> Slot:
