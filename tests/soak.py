@@ -20,24 +20,19 @@ from test_printed_lines import LANGUAGES, what_is_asked
 
 from lstm_sym import generate, limits
 from lstm_sym.exercises.model import DIFFICULTIES
-from lstm_sym.exercises.topics import TOPICS, topic_named
+from lstm_sym.exercises.topics import TOPICS
 from lstm_sym.networks.cells import CELLS
+from lstm_sym.practice.drill import forms_for
 from lstm_sym.quiz.key_page import key_page
 from lstm_sym.render.templating import render
-
-
-def is_offered(topic, name, level):
-    cell = CELLS[name]
-    forms = [form for form in topic_named(topic).forms if level in form.levels and form.suits(cell)]
-    return any(not form.subjects or list(form.subjects(cell, level)) for form in forms)
 
 
 def requests(first_seed):
     """Options for `generate`, without end. Fourteen rounds give each request every language at every precision."""
     offered = [
         {"topics": [topic], "cells": [cell], "difficulty": difficulty}
-        for (level, difficulty), cell, topic in product(enumerate(DIFFICULTIES), CELLS, TOPICS)
-        if is_offered(topic, cell, level)
+        for difficulty, cell, topic in product(DIFFICULTIES, CELLS, TOPICS)
+        if forms_for(topic, cell, difficulty)
     ]
     seeds = count(first_seed)
     for turn in count():

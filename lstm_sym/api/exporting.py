@@ -16,7 +16,7 @@ from lstm_sym.quiz.stored import Sheet, StoredQuiz
 from lstm_sym.render.files import PAGE_FORMATS, page_files
 from lstm_sym.render.prose import TEXT
 from lstm_sym.render.spreadsheets import as_xlsx
-from lstm_sym.render.templating import BUILT_IN, Templates
+from lstm_sym.render.templating import templates_with
 
 PLATFORM_FILES = {"moodle": "teacher/moodle.xml", "qti": "teacher/qti.zip"}
 QUIZ_FORMATS = (*PAGE_FORMATS, *PLATFORM_FILES)
@@ -58,7 +58,7 @@ class Exporter:
 
     def __init__(self, quiz: StoredQuiz, folder: Path, scratch: Path, progress: Progress | None) -> None:
         self._quiz, self._folder, self._scratch, self._progress = quiz, folder, scratch, progress
-        self._templates = Templates(quiz.look.templates) if quiz.look.templates else BUILT_IN
+        self._templates = templates_with(quiz.look.templates)
 
     def _lacks(self, name: str) -> bool:
         return not (self._folder / name).exists()

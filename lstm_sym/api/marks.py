@@ -107,7 +107,7 @@ class Marks:
         """
         from lstm_sym.marking.feedback_page import feedback_page
         from lstm_sym.render.files import page_files
-        from lstm_sym.render.templating import BUILT_IN, Templates
+        from lstm_sym.render.templating import templates_with
 
         endings, results = names(formats, "feedback format", ("html", "pdf", "md", "docx")), self._chosen(students)
         base = self._teacher_folder or Path("output")
@@ -115,7 +115,7 @@ class Marks:
         sheets = {sheet.id: sheet for sheet in self._quiz.sheets}
         stems = _distinct_stems(result.student for result in results)
 
-        templates = Templates(self._quiz.look.templates) if self._quiz.look.templates else BUILT_IN
+        templates = templates_with(self._quiz.look.templates)
 
         def write_feedback(place: int) -> None:
             page = feedback_page(self._quiz, sheets[results[place].sheet], results[place], working)

@@ -182,6 +182,11 @@ class Quiz:
         return _ShownSheet.of(self._stored, self._stored.sheets[0])._repr_markdown_()
 
 
+def _words(name: str) -> list[str]:
+    """The same for "Lee, Ann" and "Ann Lee"."""
+    return sorted(name.lower().replace(",", " ").split())
+
+
 def _newcomers(quiz: StoredQuiz, listed: Mapping[str, stored.Student]) -> list[str]:
     """An id that lost its zeros is no newcomer. One that the quiz has under another name is a mistake."""
     sheets = {sheet.id: sheet for sheet in quiz.sheets}
@@ -190,9 +195,7 @@ def _newcomers(quiz: StoredQuiz, listed: Mapping[str, stored.Student]) -> list[s
         known = finder.find(student)
         if known is None or (known != student and known in listed):
             late.append(student)
-        elif (holder := sheets[known].student) is None or sorted(
-            holder.name.lower().replace(",", " ").split()
-        ) != sorted(details.name.lower().replace(",", " ").split()):
+        elif (holder := sheets[known].student) is None or _words(holder.name) != _words(details.name):
             raise InputError(
                 f"{student} ({details.name}) has the id of {holder.name if holder else 'a spare paper'} ({known})"
             )

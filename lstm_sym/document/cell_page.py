@@ -78,12 +78,15 @@ def cell_page(general: GeneralCell, say: Messages) -> Document:
     return say.document(plain(declaration.title), blocks)
 
 
+def listed_values(names: Iterable[str], say: Messages, offset: int = 0) -> Text:
+    """A cell's values at step t + offset, as a list in prose."""
+    return say.listed([f"${at_step(name, offset)}$" for name in names])
+
+
 def _meanings(cell: Cell, say: Messages) -> Text:
     roles = cell.declaration.roles
     named = [f"${at_step(name)}$: {say(f'role.{roles[name]}')}" for name in cell.names if name in roles]
-    carried = (
-        say("cell.carried", states=say.listed([f"${at_step(name)}$" for name in cell.states])) if cell.states else ""
-    )
+    carried = say("cell.carried", states=listed_values(cell.states, say)) if cell.states else ""
     return " ".join(filter(None, ["; ".join(named) + "." * bool(named), carried]))
 
 
@@ -108,7 +111,7 @@ def group_reasons(count: LayerCount, say: Messages) -> list[Text]:
             continue
         parts = [say(f"cell.per-unit.{'input' if letter == 'm' else 'state'}", size=letter) for letter in group.columns]
         parts += [say("cell.per-unit.bias", count=group.biases)] * bool(group.biases)
-        names = say.listed([f"${at_step(name)}$" for name in group.owners])
+        names = listed_values(group.owners, say)
         reasons.append(
             say(
                 "cell.group",

@@ -8,7 +8,7 @@ from lstm_sym.algebra.arrays import scalar
 from lstm_sym.algebra.nodes import Hadamard, Node, Sum, Var, added, var
 from lstm_sym.algebra.working import value_of
 from lstm_sym.document.blocks import Chains, Paragraph, Table, Text
-from lstm_sym.document.cell_page import equation_chains
+from lstm_sym.document.cell_page import equation_chains, listed_values
 from lstm_sym.document.maths import at_step, symbol, write
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
 from lstm_sym.exercises.model import Exercise
@@ -80,13 +80,11 @@ def carried(draw: Draw) -> Exercise:
     right = tuple(name for name in names if name in cell.states)
     alike = [each for each in combinations(names, len(right)) if each != right]
     others = [each for each in (("h", "x"), ("x",), tuple(names)) if each != right]
-    options = [
-        say.listed([f"${at_step(name)}$" for name in each]) for each in (right, *draw.rng.shuffled(alike), *others)
-    ]
+    options = [listed_values(each, say) for each in (right, *draw.rng.shuffled(alike), *others)]
     part = choice(
         draw, say("concepts.ask-carried", title=draw.title), options[0], [*options[1:], say("concepts.nothing")]
     )
-    earlier = say.listed([f"${at_step(name, -1)}$" for name in right])
+    earlier = listed_values(right, say, -1)
     return Exercise(minutes=1, parts=[part], why=say("concepts.why-carried", states=earlier))
 
 
@@ -136,18 +134,19 @@ def held_gates(draw: Draw) -> Exercise:
     return Exercise(minutes=1, parts=[part], solution=[working], why=say("concepts.why-held"))
 
 
-def _keeps_its_state(cell: Declaration) -> bool:
-    return any(
-        var(equation.target.name, -1) in [value for _, value in terms] for _, equation, terms, _ in _settings(cell)
-    )
+def _state_settings(cell: Declaration) -> list[tuple[Equation, list[tuple[Node, Node]], dict[Var, int]]]:
+    """Those whose blend takes in its own value from the step before."""
+    return [
+        (equation, terms, gates)
+        for _, equation, terms, gates in _settings(cell)
+        if var(equation.target.name, -1) in [value for _, value in terms]
+    ]
 
 
 def held_over_time(draw: Draw) -> Exercise:
     """Gates at 0 or 1 for a few steps: which values does the state still hold?"""
     say = draw.say
-    settings = [
-        each[1:] for each in _settings(draw.cell) if var(each[1].target.name, -1) in [value for _, value in each[2]]
-    ]
+    settings = _state_settings(draw.cell)
     equation, terms, _ = settings[0]
     state, steps = equation.target.name, range(1, 3 + draw.level)
     possible = [gates for each, _, gates in settings if each == equation]
@@ -196,7 +195,7 @@ TOPIC = Topic(
             "over-time",
             held_over_time,
             [MEDIUM, HARD],
-            _keeps_its_state,
+            lambda cell: bool(_state_settings(cell)),
             lambda cell, level: [f"{cell.name}:over-time-{turn}" for turn in (1, 2, 3)],
         ),
         Form("held", held_gates, [MEDIUM, HARD], subjects=lambda cell, level: [each[0] for each in _settings(cell)]),

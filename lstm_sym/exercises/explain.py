@@ -1,9 +1,9 @@
 """Open questions, which a person marks by a rubric. Only a blueprint asks for them."""
 
 from lstm_sym.document.blocks import Block
+from lstm_sym.document.cell_page import listed_values
 from lstm_sym.document.diagrams.unfolded import unfolded_figure
-from lstm_sym.document.maths import at_step
-from lstm_sym.exercises.forms import Draw, Form, Topic
+from lstm_sym.exercises.forms import Draw, Form, Topic, diagram_fact
 from lstm_sym.exercises.formula import factor_subject, like_sets
 from lstm_sym.exercises.model import Criterion, Exercise, Part
 from lstm_sym.networks.cell import build_cell
@@ -20,19 +20,19 @@ def _open(draw: Draw, name: str, minutes: int, solution: list[Block], **values: 
     )
 
 
-def _listed(draw: Draw, names: tuple[str, ...]) -> str:
-    return draw.say.listed([f"${at_step(name)}$" for name in names])
-
-
 def factor(draw: Draw) -> Exercise:
     sets = like_sets(draw.cell)
     assert sets is not None
-    return _open(draw, "factor", 4, [], sets=len(sets.owners), names=_listed(draw, sets.owners))
+    return _open(draw, "factor", 4, [], sets=len(sets.owners), names=listed_values(sets.owners, draw.say))
 
 
 def unfolded(draw: Draw) -> Exercise:
     return _open(
-        draw, "unfolded", 5, [unfolded_figure(draw.general, 3, draw.say)], states=_listed(draw, draw.general.states)
+        draw,
+        "unfolded",
+        5,
+        [unfolded_figure(draw.general, 3, draw.say)],
+        states=listed_values(draw.general.states, draw.say),
     )
 
 
@@ -48,7 +48,7 @@ TOPIC = Topic(
             "unfolded",
             unfolded,
             suits=lambda cell: bool(build_cell(cell).states),
-            subjects=lambda cell, level: [f"{cell.name}:diagram"],
+            subjects=lambda cell, level: [diagram_fact(cell)],
         ),
         Form("vanishing", vanishing, subjects=lambda cell, level: ["concept:vanishing-cause"], cells=lambda cell: []),
     ],

@@ -117,5 +117,9 @@ def order_fact(cell: Declaration) -> str:
     return f"{cell.name}:order"
 
 
+def diagram_fact(cell: Declaration) -> str:
+    return f"{cell.name}:diagram"
+
+
 def novelty_fact(name: str) -> str:
     return f"added:{name}"

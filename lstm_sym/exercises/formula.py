@@ -8,8 +8,8 @@ from lstm_sym.algebra.nodes import Node, Product, added, num, var
 from lstm_sym.derivation.count import Counts, Group, LayerCount, total, weight_groups
 from lstm_sym.derivation.count_mistakes import mistaken_counts
 from lstm_sym.document.blocks import Block, Bullets, Chains, Paragraph
-from lstm_sym.document.cell_page import group_reasons
-from lstm_sym.document.maths import at_step, python_syntax, write
+from lstm_sym.document.cell_page import group_reasons, listed_values
+from lstm_sym.document.maths import python_syntax, write
 from lstm_sym.document.worked_count import sizes_text
 from lstm_sym.exercises.counting import convention, counts_of
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
@@ -141,7 +141,7 @@ def factor_subject(cell: Declaration, level: int) -> list[str]:
 def _factor_exercise(draw: Draw, part: Callable[[Group], Part]) -> Exercise:
     sets = like_sets(draw.cell)
     assert sets is not None
-    names = draw.say.listed([f"${at_step(name)}$" for name in sets.owners])
+    names = listed_values(sets.owners, draw.say)
     why = draw.say("formula.factor.why", sets=len(sets.owners), names=names, gates=len(draw.general.gates))
     return Exercise(minutes=1, parts=[part(sets)], why=why)
 

@@ -7,7 +7,7 @@ from lstm_sym.document.diagrams.cell import cell_figures, named_boxes
 from lstm_sym.document.diagrams.placements import PLACEMENTS
 from lstm_sym.document.diagrams.unfolded import arrow_weights, unfolded_figure
 from lstm_sym.document.maths import at_step
-from lstm_sym.exercises.forms import Draw, Form
+from lstm_sym.exercises.forms import Draw, Form, diagram_fact
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.exercises.parts import choice
 from lstm_sym.networks.cell import Declaration, build_cell
@@ -42,7 +42,7 @@ def label_unfolded(draw: Draw) -> Exercise:
 
 
 def _diagram(cell: Declaration, level: int) -> list[str]:
-    return [f"{cell.name}:diagram"]
+    return [diagram_fact(cell)]
 
 
 LABELLING = [

@@ -46,9 +46,9 @@ class OwnWork:
         self._exercise, self._decimals = exercise, decimals
         self._entries: list[tuple[Part, Any, float]] = []
 
-    def record(self, part: Part, value: Any, share: float) -> None:
+    def record(self, part: Part, value: Any, score: float) -> None:
         """`value` is None for an answer that is missing or unreadable."""
-        self._entries.append((part, value, share))
+        self._entries.append((part, value, score))
 
     def _carried(self, place: int) -> Any:
         part, value, score = self._entries[place]

@@ -46,10 +46,10 @@ def merged_entries(paper: Paper, marker: Marker, repeats: Repeats, notices: list
                 )
             elif found:
                 entries[part.id] = found[0][1]
-            elif part.kind == "open" and not any(part.id in row.cells and not row.by_marker for row in rows):
-                entries[part.id] = Held(Status.PENDING, "pending.open")
             elif not any(part.id in row.cells and not row.by_marker for row in rows):
-                entries[part.id] = Held(Status.PENDING, "pending.not-entered")
+                entries[part.id] = Held(
+                    Status.PENDING, "pending.open" if part.kind == "open" else "pending.not-entered"
+                )
     return entries
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from lstm_sym import limits
+from lstm_sym.document.blocks import PAPERS
 from lstm_sym.errors import InputError, located
 from lstm_sym.files import checked, read_bytes, read_table, read_text
 from lstm_sym.quiz.stored import Look
@@ -61,7 +62,7 @@ def as_list(value: Any) -> list[Any]:
 
 def look_of(blueprint: Blueprint) -> Look:
     paper = blueprint.paper.strip().lower()
-    if paper not in ("a4", "letter", "f4"):
+    if paper not in PAPERS:
         raise InputError(f"paper: '{blueprint.paper}' is not a4, letter or f4")
     if not isinstance(blueprint.date, str | datetime.date) or len(str(blueprint.date)) > 200:
         raise InputError("date: write a date such as 2027-03-01, or any short text in quotation marks")

@@ -10,7 +10,7 @@ from lstm_sym.document.maths import write
 from lstm_sym.document.messages import Messages
 from lstm_sym.errors import InputError
 from lstm_sym.exercises.equations import out_of_order
-from lstm_sym.exercises.forms import equations_fact, order_fact
+from lstm_sym.exercises.forms import diagram_fact, equations_fact, order_fact
 from lstm_sym.networks.cell import Declaration, build_cell
 from lstm_sym.networks.network import dense_cell
 from lstm_sym.quiz.planning import cells_of
@@ -26,7 +26,7 @@ def formula_sheet_facts(cells: Iterable[Declaration]) -> set[str]:
         facts |= {
             equations_fact(cell),
             order_fact(cell),
-            f"{cell.name}:diagram",
+            diagram_fact(cell),
             f"{cell.name}:across-2",
             f"{cell.name}:across-3",
         }

@@ -186,3 +186,8 @@ def _new_environment(name: str, own: Mapping[str, str]) -> jinja2.Environment:
 
 BUILT_IN = Templates()
 render = BUILT_IN.page
+
+
+def templates_with(own: Mapping[str, str]) -> Templates:
+    """With none of the lecturer's, those that are compiled already."""
+    return Templates(own) if own else BUILT_IN
