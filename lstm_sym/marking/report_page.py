@@ -84,17 +84,14 @@ def _mistakes(results: Sequence[SheetResult], say: Messages) -> Block:
     return Table("rrwl", say.entry("report.mistake-columns"), rows) if rows else Paragraph(say("report.no-mistakes"))
 
 
-def discrimination(results: Sequence[SheetResult], part: str) -> float | None:
+def _discrimination(own: Sequence[float], totals: Sequence[float]) -> float | None:
     """The correlation of a part's score with the rest of the paper. None where either does not vary."""
-    own = [result.parts[part].score for result in results]
-    rest = [
-        round(sum(each.score for each in result.parts.values()) - score, 6)
-        for result, score in zip(results, own, strict=True)
-    ]
+    rest = [round(total - score, 6) for score, total in zip(own, totals, strict=True)]
     return statistics.correlation(own, rest) if len(set(own)) > 1 and len(set(rest)) > 1 and len(own) > 2 else None
 
 
 def _parts(quiz: StoredQuiz, results: Sequence[SheetResult], say: Messages) -> Table:
+    totals = {each.student: sum(part.score for part in each.parts.values()) for each in results if each.complete}
     rows = []
     for exercise in quiz.sheets[0].exercises:
         for part in exercise.parts:
@@ -104,7 +101,10 @@ def _parts(quiz: StoredQuiz, results: Sequence[SheetResult], say: Messages) -> T
                 if each.parts[part.id].max_score and each.parts[part.id].status != Status.PENDING
             ]
             share = statistics.fmean(each.parts[part.id].score for each in counted) / part.points if counted else None
-            separates = discrimination([each for each in counted if each.complete], part.id)
+            done = [each for each in counted if each.student in totals]
+            separates = _discrimination(
+                [each.parts[part.id].score for each in done], [totals[each.student] for each in done]
+            )
             flags = [say("report.hard")] * (share is not None and share < _HARD) + [say("report.weak")] * (
                 separates is not None and separates < _WEAK
             )
