@@ -435,3 +435,12 @@ def test_a_gradebook_never_replaces_a_file(exam, three):
     Path("gradebook.csv").write_text("my own words")
     assert exam.cli("gradebook", exam.output("")).exit_code == 2
     assert Path("gradebook.csv").read_text() == "my own words"
+
+
+def test_ids_that_differ_only_in_zeros_keep_their_own_make_up_marks(cli):
+    header = "student,name,sheet,score,max_score,status\n"
+    Path("exam.csv").write_text(header + "007,Ann,A,,,no response\n7,Bob,A,5,20,final\n008,Cy,A,,,no response\n")
+    Path("make-up.csv").write_text(header + "007,Ann,A,18,20,final\n8,Cy,A,12,20,final\n")
+    assert cli("gradebook", "exam.csv", "make-up.csv").exit_code == 0
+    rows = [(row["student"], row["name"], row["score"]) for row in read_rows("gradebook.csv")]
+    assert rows == [("007", "Ann", "18"), ("7", "Bob", "5"), ("008", "Cy", "12")]

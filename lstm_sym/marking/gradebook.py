@@ -1,7 +1,9 @@
 """Combining the marks of an exam and its make-up, in the layouts that gradebooks import."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -54,11 +56,13 @@ def _number(cell: str) -> float:
 
 def combined(files: Sequence[Sequence[Grade]], keep: Literal["last", "best"]) -> list[Grade]:
     """A student who sat both keeps the last mark, or the best. An unfinished mark holds back the result."""
+    # 007 and 7 are one student, unless some file has both: then every file is taken at its word for them.
+    counts = [Counter(loosely(grade.student) for grade in grades) for grades in files]
+    shared = {student for each in counts for student, count in each.items() if count > 1}
     sittings: dict[str, list[Grade]] = {}
-    for grades in files:
-        ambiguous = len({loosely(grade.student) for grade in grades}) < len(grades)
-        for grade in grades:
-            sittings.setdefault(grade.student if ambiguous else loosely(grade.student), []).append(grade)
+    for grade in chain.from_iterable(files):
+        loose = loosely(grade.student)
+        sittings.setdefault(grade.student if loose in shared else loose, []).append(grade)
     chosen = []
     for own in sittings.values():
         sat = [grade for grade in own if grade.status != "no response"] or own
