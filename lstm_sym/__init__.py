@@ -11,12 +11,13 @@ if TYPE_CHECKING:
     from lstm_sym.api.marks import Marks
     from lstm_sym.api.quizzes import Quiz
     from lstm_sym.api.solving import Solution, solve
-    from lstm_sym.errors import InputError
+    from lstm_sym.errors import InputError, InputWarning
     from lstm_sym.marking.results import PartResult, SheetResult, Status
 
 __all__ = [
     "Derivation",
     "InputError",
+    "InputWarning",
     "Marks",
     "PartResult",
     "Quiz",
@@ -45,6 +46,7 @@ _MODULES = {
     "SheetResult": "marking.results",
     "Status": "marking.results",
     "InputError": "errors",
+    "InputWarning": "errors",
 }
 
 

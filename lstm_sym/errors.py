@@ -1,11 +1,21 @@
-"""The one error that users are meant to see."""
+"""The one error, and the one warning, that users are meant to see."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 
 class InputError(ValueError):
     """Something the user can mend. The message names the place and the cause."""
+
+
+class InputWarning(UserWarning):
+    """Something about the input that does not stop the job, but that the user must know."""
+
+
+def warn(message: str) -> None:
+    """Tells the user something. The command prints it to standard error."""
+    warnings.warn(message, InputWarning, stacklevel=2)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import pytest
 
 from lstm_sym.errors import InputError
 from lstm_sym.files import read_table
-from lstm_sym.quiz.roster import read_roster
+from lstm_sym.people.roster import read_roster
 
 CLASS = {"007": "José Müller", "13520002": "Ani Wijaya"}
 SMALL = ("--seed", 1, "--count", 2, "--topic", "parameters", "--format", "md")

@@ -8,6 +8,7 @@ from typing import Any, cast, get_args
 from lstm_sym import limits
 from lstm_sym.algebra.arrays import Array, from_nested
 from lstm_sym.algebra.rounding import CONTEXT, printed, unit
+from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.api.options import whole_number
 from lstm_sym.document.messages import messages
 from lstm_sym.errors import InputError, unknown
@@ -15,7 +16,6 @@ from lstm_sym.exercises.model import DECIMAL_KINDS, LETTERS, Accept, Exercise, K
 from lstm_sym.marking.judging import key_formula
 from lstm_sym.marking.paper import Marker
 from lstm_sym.marking.results import PartResult, SheetResult
-from lstm_sym.marking.typed.text import Unreadable
 from lstm_sym.render.prose import TEXT
 
 

@@ -8,9 +8,9 @@ from lstm_sym.api.options import names
 from lstm_sym.document.blocks import Document
 from lstm_sym.document.messages import messages
 from lstm_sym.parallel import Progress, in_parallel
+from lstm_sym.people.ids import file_stem, in_natural_order
 from lstm_sym.quiz.folder import write
 from lstm_sym.quiz.key_page import key_page, markers_page
-from lstm_sym.quiz.people import file_stem, in_natural_order
 from lstm_sym.quiz.sheet_page import sheet_page, title_of
 from lstm_sym.quiz.stored import Sheet, StoredQuiz
 from lstm_sym.render.files import PAGE_FORMATS, page_files

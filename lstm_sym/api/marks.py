@@ -15,8 +15,8 @@ from lstm_sym.marking.classroom import Change, ClassMarks
 from lstm_sym.marking.responses import Notice
 from lstm_sym.marking.results import SheetResult, Status
 from lstm_sym.parallel import Progress, in_parallel
+from lstm_sym.people.ids import IdFinder, file_stem
 from lstm_sym.quiz.folder import free_or_own, rewritten, write
-from lstm_sym.quiz.people import Finder, file_stem
 from lstm_sym.quiz.stored import StoredQuiz
 from lstm_sym.render.prose import TEXT
 
@@ -134,7 +134,7 @@ class Marks:
 
     def _chosen(self, students: Sequence[str]) -> list[SheetResult]:
         results = {result.student: result for result in self._marks.students}
-        finder = Finder(results)
+        finder = IdFinder(results)
         for student in students:
             if finder.find(student) is None:
                 raise InputError(f"student '{student}' is not among the marked responses")

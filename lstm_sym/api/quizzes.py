@@ -10,9 +10,10 @@ from lstm_sym.api.options import DEFAULT_FORMATS
 from lstm_sym.document.messages import messages
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.parallel import Progress
+from lstm_sym.people.ids import IdFinder
+from lstm_sym.people.student import Student
 from lstm_sym.quiz import stored
 from lstm_sym.quiz.folder import exclusively, new_folder_name, replace_file, require_empty, staged, write
-from lstm_sym.quiz.people import Finder
 from lstm_sym.quiz.stored import QUIZ_FILE, Sheet, StoredQuiz
 
 if TYPE_CHECKING:
@@ -98,8 +99,8 @@ class Quiz:
     def add(self, roster: Place, *, progress: Progress | None = None) -> list[str]:
         """Gives a paper to each student of `roster` who has none, and returns their ids. No other paper changes."""
         from lstm_sym.api.exporting import Exporter, solution_file
+        from lstm_sym.people.roster import read_roster
         from lstm_sym.quiz.composing import with_sheets
-        from lstm_sym.quiz.roster import read_roster
         from lstm_sym.render.files import PAGE_FORMATS
 
         folder = self.folder
@@ -130,7 +131,7 @@ class Quiz:
         from lstm_sym.marking.paper import Marker
 
         by_id = {each.id: each for each in self._stored.sheets}
-        found = next(iter(by_id)) if sheet is None and len(by_id) == 1 else Finder(by_id).find(str(sheet))
+        found = next(iter(by_id)) if sheet is None and len(by_id) == 1 else IdFinder(by_id).find(str(sheet))
         if found is None:
             raise unknown("sheet", sheet, list(by_id)[:30])
         parts = dict.fromkeys(part.id for part in by_id[found].parts)
@@ -187,10 +188,10 @@ def _words(name: str) -> list[str]:
     return sorted(name.lower().replace(",", " ").split())
 
 
-def _newcomers(quiz: StoredQuiz, listed: Mapping[str, stored.Student]) -> list[str]:
+def _newcomers(quiz: StoredQuiz, listed: Mapping[str, Student]) -> list[str]:
     """An id that lost its zeros is no newcomer. One that the quiz has under another name is a mistake."""
     sheets = {sheet.id: sheet for sheet in quiz.sheets}
-    finder, late = Finder(sheets), []
+    finder, late = IdFinder(sheets), []
     for student, details in listed.items():
         known = finder.find(student)
         if known is None or (known != student and known in listed):

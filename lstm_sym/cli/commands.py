@@ -1,17 +1,20 @@
 """The command group. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import warnings
 from typing import Any
 
 import click
 
 from lstm_sym.cli import making, marking, practising, solving
-from lstm_sym.errors import InputError
+from lstm_sym.errors import InputError, InputWarning
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings(action="always", category=InputWarning):
+                warnings.showwarning = lambda message, *_: click.echo(f"Note: {message}", err=True)
+                return super().invoke(ctx)
         except InputError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2)

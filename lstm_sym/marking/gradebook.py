@@ -9,8 +9,8 @@ from typing import Literal
 
 from lstm_sym.errors import InputError, located
 from lstm_sym.marking.tables import MARKS_HEADER, Table
-from lstm_sym.quiz.people import loosely, student_id
-from lstm_sym.quiz.spreadsheets import read_grids
+from lstm_sym.people.ids import loose_id, student_id
+from lstm_sym.spreadsheets.grids import read_grids
 
 Layout = Literal["plain", "moodle", "canvas"]
 LAYOUTS: tuple[Layout, ...] = ("plain", "moodle", "canvas")
@@ -57,11 +57,11 @@ def _number(cell: str) -> float:
 def combined(files: Sequence[Sequence[Grade]], keep: Literal["last", "best"]) -> list[Grade]:
     """A student who sat both keeps the last mark, or the best. An unfinished mark holds back the result."""
     # 007 and 7 are one student, unless some file has both: then every file is taken at its word for them.
-    counts = [Counter(loosely(grade.student) for grade in grades) for grades in files]
+    counts = [Counter(loose_id(grade.student) for grade in grades) for grades in files]
     shared = {student for each in counts for student, count in each.items() if count > 1}
     sittings: dict[str, list[Grade]] = {}
     for grade in chain.from_iterable(files):
-        loose = loosely(grade.student)
+        loose = loose_id(grade.student)
         sittings.setdefault(grade.student if loose in shared else loose, []).append(grade)
     chosen = []
     for own in sittings.values():

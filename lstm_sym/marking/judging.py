@@ -7,9 +7,9 @@ from typing import Any
 from lstm_sym import limits
 from lstm_sym.algebra.arrays import Array, from_nested
 from lstm_sym.algebra.rounding import CONTEXT, MARGIN, Span, unit
+from lstm_sym.answers.typed import picks, values
+from lstm_sym.answers.typed.text import Unreadable, cleaned
 from lstm_sym.exercises.model import DECIMAL_KINDS, Part
-from lstm_sym.marking.typed import picks, values
-from lstm_sym.marking.typed.text import Unreadable, cleaned
 from lstm_sym.networks.given import given_shape
 
 # A known wrong answer is one key-rounded number; a student who made that mistake may be this far from it.

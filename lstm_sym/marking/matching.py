@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lstm_sym.marking.responses import Notice, Submission
-from lstm_sym.quiz.people import Finder, loosely
+from lstm_sym.people.ids import IdFinder, loose_id
 from lstm_sym.quiz.stored import Sheet
 
 
@@ -21,7 +21,7 @@ class Paper:
 def match(sheets: Sequence[Sheet], submissions: Sequence[Submission], notices: list[Notice]) -> list[Paper]:
     by_id = {sheet.id: sheet for sheet in sheets}
     roster = [sheet.id for sheet in sheets if sheet.student]
-    enrolled, sheet_ids, spellings = Finder(roster), Finder(by_id), _spellings(submissions)
+    enrolled, sheet_ids, spellings = IdFinder(roster), IdFinder(by_id), _spellings(submissions)
     rows: dict[str, list[Submission]] = defaultdict(list)
     for row in submissions:
         if row.student:
@@ -87,7 +87,7 @@ def _spellings(submissions: Sequence[Submission]) -> dict[str, str]:
     """007 in one file and 7 in another are one student, unless some file has both."""
     forms: dict[str, dict[object, set[str]]] = defaultdict(lambda: defaultdict(set))
     for row in submissions:
-        forms[loosely(row.student)][row.file].add(row.student)
+        forms[loose_id(row.student)][row.file].add(row.student)
     found: dict[str, str] = {}
     for by_file in forms.values():
         every = sorted(set().union(*by_file.values()), key=lambda each: (-len(each), each))

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
+from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.marking.judging import read_once
 from lstm_sym.marking.matching import Paper
 from lstm_sym.marking.paper import AsTheKey, Awarded, Entry, Held, Marker
 from lstm_sym.marking.responses import Notice, Submission
 from lstm_sym.marking.results import Status
-from lstm_sym.marking.typed.text import Unreadable
 from lstm_sym.quiz.answers import typed_answer
 
 Repeats = Literal["last", "first", "best"]

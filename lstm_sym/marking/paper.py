@@ -6,13 +6,13 @@ from decimal import localcontext
 from typing import Any
 
 from lstm_sym.algebra.rounding import CONTEXT
+from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.marking.follow_through import OwnWork
 from lstm_sym.marking.judging import is_same, read_once
 from lstm_sym.marking.results import PartResult, SheetResult, Status, tidy
 from lstm_sym.marking.rough_work import RoughWork
-from lstm_sym.marking.typed.text import Unreadable
 from lstm_sym.quiz.stored import Sheet
 
 

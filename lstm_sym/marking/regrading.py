@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lstm_sym.algebra.rounding import accepted_span
+from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.document.blocks import plain
 from lstm_sym.exercises.model import DECIMAL_KINDS, Part
 from lstm_sym.marking.judging import readings, share_within
 from lstm_sym.marking.paper import Entry, Marker
 from lstm_sym.marking.results import PartResult, SheetResult, Status, tidy
 from lstm_sym.marking.rulings import Ruling
-from lstm_sym.marking.typed.text import Unreadable
 from lstm_sym.quiz.answers import short
 from lstm_sym.quiz.stored import Sheet
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from lstm_sym.errors import InputError, located
-from lstm_sym.quiz.people import FORM_EXTRA, people_columns, people_in, student_id, tidy
-from lstm_sym.quiz.spreadsheets import Grid, read_grids
+from lstm_sym.people.columns import FORM_EXTRA, people_columns, people_in
+from lstm_sym.people.ids import clean_text, student_id
+from lstm_sym.spreadsheets.grids import Grid, read_grids
 
 NoticeKind = Literal[
     "unknown-student",
@@ -49,7 +50,7 @@ class Submission:
 
 
 def _part_of(title: str) -> str | None:
-    found = None if FORM_EXTRA.fullmatch(title) else _PART_TITLE.match(tidy(title[:80]).lstrip("'"))
+    found = None if FORM_EXTRA.fullmatch(title) else _PART_TITLE.match(clean_text(title[:80]).lstrip("'"))
     return f"{int(found[1])}{found[2].lower()}" if found else None
 
 
@@ -89,7 +90,9 @@ def _submissions(
             student, fault = student_id(name if people.id is None else row[people.id]), ""
         except InputError as error:
             student, fault = "", str(error)
-        sheet, time = ("" if place is None else tidy(row[place]).lstrip("'") for place in (people.sheet, people.time))
+        sheet, time = (
+            "" if place is None else clean_text(row[place]).lstrip("'") for place in (people.sheet, people.time)
+        )
         if student or name or fault or any(cells.values()):
             submissions.append(
                 Submission(path, f"{path}, {grid.place(number)}", by_marker, student, name, sheet, time, cells, fault)

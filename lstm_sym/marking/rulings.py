@@ -8,14 +8,14 @@ import msgspec
 from msgspec.structs import replace
 
 from lstm_sym import limits
+from lstm_sym.answers.typed.picks import option_named
+from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.errors import InputError, located, unknown
 from lstm_sym.exercises.model import Part
 from lstm_sym.files import checked, read_table
 from lstm_sym.marking.judging import readings
 from lstm_sym.marking.matching import Paper
-from lstm_sym.marking.typed.picks import option_named
-from lstm_sym.marking.typed.text import Unreadable
-from lstm_sym.quiz.people import Finder
+from lstm_sym.people.ids import IdFinder
 from lstm_sym.quiz.stored import Sheet, StoredQuiz
 
 _Points = Annotated[float, msgspec.Meta(ge=0, le=10_000)]
@@ -48,7 +48,7 @@ def read_rulings(path: Path, quiz: StoredQuiz, papers: Sequence[Paper]) -> list[
     """From the widest to the narrowest, so that a later one overrides an earlier."""
     sheets = {sheet.id: sheet for sheet in quiz.sheets}
     sat = {sheet.id: sheet for sheet in quiz.sheets if sheet.student} | {paper.student: paper.sheet for paper in papers}
-    students, versions, rulings = Finder(sat), Finder(sheets), []
+    students, versions, rulings = IdFinder(sat), IdFinder(sheets), []
     with located(path):
         for number, table in enumerate(checked(read_table(path), _File).ruling, 1):
             with located(f"ruling {number}"):
@@ -70,7 +70,7 @@ def read_rulings(path: Path, quiz: StoredQuiz, papers: Sequence[Paper]) -> list[
     return sorted(rulings, key=lambda ruling: ruling.precedence)
 
 
-def _with_real_names(ruling: Ruling, students: Finder, versions: Finder, quiz: StoredQuiz) -> Ruling:
+def _with_real_names(ruling: Ruling, students: IdFinder, versions: IdFinder, quiz: StoredQuiz) -> Ruling:
     student = None if ruling.student is None else students.find(str(ruling.student).strip())
     if ruling.student is not None and student is None:
         raise InputError(f"student '{ruling.student}' is neither on the roster nor among the marked responses")

@@ -13,12 +13,13 @@ from lstm_sym.errors import InputError, located
 from lstm_sym.exercises.model import lettered
 from lstm_sym.networks.cells import CELLS
 from lstm_sym.parallel import Progress, in_parallel
+from lstm_sym.people.student import Student
 from lstm_sym.quiz import stored
 from lstm_sym.quiz.blueprint import Blueprint, as_list, look_of
 from lstm_sym.quiz.drawing import draw_sheet, fingerprints
 from lstm_sym.quiz.planning import Planner, Request, Shortage
 from lstm_sym.quiz.reference import formula_sheet_facts, reference
-from lstm_sym.quiz.stored import Slot, StoredQuiz, Student
+from lstm_sym.quiz.stored import Slot, StoredQuiz
 
 _SEEDS_TO_TRY = 20
 
@@ -89,7 +90,7 @@ def sitters(blueprint: Blueprint) -> dict[str, Student | None]:
             raise InputError(f"{name} must be from {least} to {limits.STUDENTS:,}")
     found: dict[str, Student | None] = dict.fromkeys(map(lettered, range(blueprint.versions or 1)))
     if blueprint.roster is not None:
-        from lstm_sym.quiz.roster import read_roster
+        from lstm_sym.people.roster import read_roster
 
         found = dict(read_roster(Path(blueprint.roster)))
     spares = [f"spare-{number}" for number in range(1, blueprint.spares + 1)]

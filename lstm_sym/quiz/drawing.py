@@ -12,9 +12,10 @@ from lstm_sym.errors import InputError
 from lstm_sym.exercises.forms import Draw, Redraw, Stream
 from lstm_sym.exercises.model import DIFFICULTIES, Exercise, lettered
 from lstm_sym.networks.cell_file import find_cell
+from lstm_sym.people.student import Student
 from lstm_sym.quiz.planning import form_of
 from lstm_sym.quiz.points import worth
-from lstm_sym.quiz.stored import Sheet, Slot, StoredQuiz, Student
+from lstm_sym.quiz.stored import Sheet, Slot, StoredQuiz
 
 CHOOSY_DRAWS, MOST_DRAWS = 150, 1500
 

@@ -14,6 +14,7 @@ from lstm_sym.document.blocks import Block
 from lstm_sym.errors import InputError, located
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.files import read_bytes
+from lstm_sym.people.student import Student
 
 FORMAT_VERSION = 1
 QUIZ_FILE = "teacher/quiz.json"
@@ -33,12 +34,6 @@ class Slot(msgspec.Struct, frozen=True, omit_defaults=True):
     points: float | None = None
     title: str = ""  # of the section that it opens
     own: dict[str, Any] = {}
-
-
-class Student(msgspec.Struct, frozen=True, omit_defaults=True):
-    name: str
-    group: str = ""
-    room: str = ""
 
 
 class Look(msgspec.Struct, frozen=True, omit_defaults=True):

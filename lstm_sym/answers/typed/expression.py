@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 
 from lstm_sym import limits
-from lstm_sym.marking.typed.text import Unreadable
+from lstm_sym.answers.typed.text import Unreadable
 
 Number = int | Fraction
 

@@ -1,14 +1,11 @@
-"""Finding the columns that say who a row is about, and comparing students' ids."""
+"""Finding the columns that say who a row is about."""
 
-import hashlib
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from lstm_sym.errors import InputError
-from lstm_sym.quiz.spreadsheets import Grid
+from lstm_sym.people.ids import NOBODY, clean_text
+from lstm_sym.spreadsheets.grids import Grid
 
 _NUMBER = (
     r"n ?i ?m|n ?r ?p|n ?p ?m|nisn?|studentid|id ?number|sis user id|matric\w*"
@@ -47,11 +44,6 @@ FORM_EXTRA = re.compile(
     r"(?:points|feedback|poin|umpan balik) [-–] .*|.*\[(?:score|feedback|skor|nilai|masukan|umpan balik)\]",
     re.IGNORECASE | re.DOTALL,
 )
-# What Microsoft Forms records for everyone who did not sign in.
-_NOBODY = ("", "anonymous", "anonim")
-# Copying from a web page or a chat brings these along unseen.
-_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-_ERROR_CELL = re.compile(r"#(?:N/A|[A-Z/0]+[!?]|#+)|Err:\d+|=.*[A-Z].*")
 
 
 class People(NamedTuple):
@@ -65,7 +57,7 @@ class People(NamedTuple):
     time: int | None
 
     def name_in(self, row: Sequence[str]) -> str:
-        return tidy(" ".join(row[place] for place in self.name))
+        return clean_text(" ".join(row[place] for place in self.name))
 
 
 def people_columns(header: Sequence[str]) -> People:
@@ -91,68 +83,12 @@ def people_in(grid: Grid, header: Sequence[str]) -> People:
     """Passes over a column that nobody filled, such as Moodle's ID number, if another says who each row is."""
     headed = people_columns(header)
     filled = [
-        title if place == headed.time or any(row[place].lower() not in _NOBODY for _, row in grid.rows) else ""
+        title if place == headed.time or any(row[place].lower() not in NOBODY for _, row in grid.rows) else ""
         for place, title in enumerate(header)
     ]
     used = people_columns(filled)
-    if headed.id is not None and any(row[headed.id].lower() in _NOBODY[1:] for _, row in grid.rows):
+    if headed.id is not None and any(row[headed.id].lower() in NOBODY[1:] for _, row in grid.rows):
         return headed._replace(id=used.id, name=used.name)
     # With its ids missing, the names under Canvas's "Student" must not stand in for them.
     is_usable = used.id is not None and used.id not in headed.name
     return headed._replace(id=used.id if is_usable else headed.id, name=used.name or headed.name)
-
-
-def tidy(cell: str) -> str:
-    return " ".join(_INVISIBLE.sub("", cell).split())
-
-
-def intact(what: str, text: str, longest: int) -> str:
-    if len(text) > longest or re.search(r"[\x00-\x1f\x7f-\x9f]", text):
-        raise InputError(f"the {what} is longer than {longest} characters, or holds a control character")
-    if _ERROR_CELL.fullmatch(text):
-        raise InputError(f"the {what} is {text}, a formula with no result; type the {what} itself")
-    return text
-
-
-def student_id(cell: str) -> str:
-    """Without what spreadsheets add to keep it text, or leave when it was a number."""
-    text = re.sub(r'^=(?:"(.*)"|(\d+))$', r"\1\2", unicodedata.normalize("NFC", tidy(cell))).lstrip("'’ ")
-    if re.fullmatch(r"\d(?:[.,]\d+e\+?|\d*e\+)\d+|\d{4}-\d\d-\d\d [\d:]{8}", text, re.IGNORECASE):
-        raise InputError(
-            f"the id {text} lost its digits in a spreadsheet; format that column as text and type it again"
-        )
-    text = re.sub(r"^([\d,]+)[.,]0{1,2}$", r"\1", intact("id", text, 100))
-    if re.fullmatch(r"\d{1,3}(?:,\d{3})+", text):
-        return text.replace(",", "")
-    return "" if text.lower() in _NOBODY else text
-
-
-def loosely(student: str) -> str:
-    """The same for ids that differ only in case, or in what a spreadsheet does to a number."""
-    digits = re.sub(r"(?<=\d)[., ](?=\d{3}(?:[., ]|$))", "", student)
-    return digits.lstrip("0") if digits.isdigit() else student.casefold()
-
-
-def file_stem(student: str) -> str:
-    """Safe in any file system, and different for different ids."""
-    if re.fullmatch(r"[A-Za-z0-9]+(?:[-_.][A-Za-z0-9]+)*", student):
-        return student
-    return f"{re.sub(r'[^A-Za-z0-9]+', '_', student)[:40]}--{hashlib.sha256(student.encode()).hexdigest()[:10]}"
-
-
-class Finder:
-    """Finds an id as written, or else the only one that it could be."""
-
-    def __init__(self, ids: Iterable[str]) -> None:
-        self._alike: dict[str, list[str]] = defaultdict(list)
-        for each in dict.fromkeys(ids):
-            self._alike[loosely(each)].append(each)
-
-    def find(self, written: str) -> str | None:
-        alike = self._alike.get(loosely(written), [])
-        return written if written in alike else alike[0] if len(alike) == 1 else None
-
-
-def in_natural_order(text: str) -> list[str]:
-    """K2 before K10."""
-    return [piece.zfill(30) if piece.isdigit() else piece for piece in re.split(r"([0-9]+)", text.casefold())]

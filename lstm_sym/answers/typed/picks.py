@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from lstm_sym.answers.typed import words
+from lstm_sym.answers.typed.statement import bare, without_full_stop
+from lstm_sym.answers.typed.text import Unreadable, cleaned
 from lstm_sym.exercises.model import LETTERS
-from lstm_sym.marking.typed import words
-from lstm_sym.marking.typed.statement import bare, without_full_stop
-from lstm_sym.marking.typed.text import Unreadable, cleaned
 
 _CHOICE = re.compile(r"[(\[]?([a-z])(?:[)\].:,]+|\s+-|\s+(?=\()|$)\s*(.*)", re.IGNORECASE | re.DOTALL)
 _LETTER_AND_TEXT = re.compile(r"[(\[]?([a-z])[-)\].:,\s]+(.*)", re.IGNORECASE | re.DOTALL)

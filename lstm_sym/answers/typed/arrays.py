@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from math import prod
 
 from lstm_sym import limits
-from lstm_sym.marking.typed.text import Unreadable
+from lstm_sym.answers.typed.text import Unreadable
 
 Nested = str | list["Nested"]
 

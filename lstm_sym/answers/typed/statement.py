@@ -14,8 +14,8 @@ from contextlib import suppress
 from string import ascii_letters
 from typing import TypeVar
 
-from lstm_sym.marking.typed import words
-from lstm_sym.marking.typed.text import Unreadable
+from lstm_sym.answers.typed import words
+from lstm_sym.answers.typed.text import Unreadable
 
 Value = TypeVar("Value")
 

@@ -5,8 +5,8 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,7 @@ class Grid:
     header: list[str]
     rows: Rows  # those with anything in them, numbered as a spreadsheet does, and as long as the header
     tab: str = ""
+    properties: Mapping[str, str] = field(default_factory=dict)  # the workbook's custom ones
 
     def place(self, row: int) -> str:
         return f"{self.tab}row {row}"

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from lstm_sym import limits
 from lstm_sym.errors import InputError, located
-from lstm_sym.quiz.people import People, intact, people_columns, people_in, student_id, tidy
-from lstm_sym.quiz.spreadsheets import Grid, read_grids
-from lstm_sym.quiz.stored import Student
+from lstm_sym.people.columns import People, people_columns, people_in
+from lstm_sym.people.ids import checked_cell, clean_text, student_id
+from lstm_sym.people.student import Student
+from lstm_sym.spreadsheets.grids import Grid, read_grids
 
 # Rows that Canvas adds to its gradebook, under the name column.
 _NOT_STUDENTS = ("points possible", "student, test", "test student")
@@ -37,10 +38,14 @@ def read_roster(path: Path) -> dict[str, Student]:
         for grid in grids:
             people = people_in(grid, grid.header)
             for place, row in _student_rows(grid, people):
-                group, room = ("" if column is None else tidy(row[column]) for column in (people.group, people.room))
+                group, room = (
+                    "" if column is None else clean_text(row[column]) for column in (people.group, people.room)
+                )
                 with located(place):
-                    student, name = student_id(row[people.id or 0]), intact("name", people.name_in(row), 200)
-                    students[student] = Student(name, intact("class", group, 200), intact("room", room, 200))
+                    student, name = student_id(row[people.id or 0]), checked_cell("name", people.name_in(row), 200)
+                    students[student] = Student(
+                        name, checked_cell("class", group, 200), checked_cell("room", room, 200)
+                    )
                 if not student:
                     faults.append(f"{place}: the id is empty")
                 elif student.casefold() in seen:
@@ -74,7 +79,7 @@ def _student_rows(grid: Grid, people: People) -> Iterator[tuple[str, list[str]]]
         raise InputError(f"{grid.tab}two columns are headed '{title}'; put the lists one below the other")
     in_remarks = False
     for number, row in grid.rows:
-        written, name = tidy(row[people.id or 0]), people.name_in(row)
+        written, name = clean_text(row[people.id or 0]), people.name_in(row)
         if name.lower() in _NOT_STUDENTS:
             continue
         if not re.search(r"[^\W_]", written + name) and not any("@" in cell for cell in row):

@@ -13,11 +13,11 @@ from typing import TypeVar
 
 from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.rounding import CONTEXT
-from lstm_sym.marking.typed import words
-from lstm_sym.marking.typed.arrays import entries_of, without_entry_labels
-from lstm_sym.marking.typed.expression import Number, evaluate, tokens_of
-from lstm_sym.marking.typed.statement import committed, results
-from lstm_sym.marking.typed.text import Unreadable
+from lstm_sym.answers.typed import words
+from lstm_sym.answers.typed.arrays import entries_of, without_entry_labels
+from lstm_sym.answers.typed.expression import Number, evaluate, tokens_of
+from lstm_sym.answers.typed.statement import committed, results
+from lstm_sym.answers.typed.text import Unreadable
 
 Value = TypeVar("Value")
 
