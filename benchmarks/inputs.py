@@ -6,8 +6,8 @@ import random
 from pathlib import Path
 
 from lstm_sym import Quiz
+from lstm_sym.answers.kinds import kind_of
 from lstm_sym.document.messages import messages
-from lstm_sym.quiz.answers import typed_answer
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -25,7 +25,7 @@ def responses(folder, share_right):
     rng, say, sheets = random.Random(1), messages("en"), Quiz.load(folder).sheets
 
     def typed(part):
-        right = typed_answer(part, say)
+        right = kind_of(part).show_key(say).strip("$")
         if rng.random() < share_right:
             return right
         if part.mistakes and rng.random() < 0.5:

@@ -35,3 +35,9 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     nearest = get_close_matches(str(name)[:80], names, n=1)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
     return InputError(f"unknown {kind} '{str(name)[:80]}'.{hint} Choose from: {', '.join(names)}.")
+
+
+def whole_number(name: str, value: object, allowed: range) -> int:
+    if not isinstance(value, int) or isinstance(value, bool) or value not in allowed:
+        raise InputError(f"{name} must be a whole number from {allowed[0]} to {allowed[-1]}, not {value!r}")
+    return value

@@ -15,8 +15,8 @@ CONTEXT = Context(prec=80, rounding=ROUND_HALF_UP, Emax=300)
 MARGIN = 2
 
 
-class Way(IntEnum):
-    """What gets rounded. Each way also rounds all that the ways before it do."""
+class RoundingMode(IntEnum):
+    """What gets rounded. Each mode also rounds all that the modes before it do."""
 
     NOTHING = 0
     NAMED_VALUES = 1
@@ -49,21 +49,21 @@ class Rounding(NamedTuple):
 
 
 @cache
-def rounding(way: Way, decimals: int = 0) -> Rounding:
+def rounding(mode: RoundingMode, decimals: int = 0) -> Rounding:
     step, quantize = unit(decimals), CONTEXT.quantize
 
     def fix(value: Decimal) -> Decimal:
         return quantize(value, step) or quantize(0, step)
 
     return Rounding(
-        named=fix if way >= Way.NAMED_VALUES else _unchanged,
-        result=fix if way >= Way.PRODUCTS else _unchanged,
-        partial=fix if way >= Way.EVERY_OPERATION else _unchanged,
-        from_the_right=way == Way.FROM_THE_RIGHT,
+        named=fix if mode >= RoundingMode.NAMED_VALUES else _unchanged,
+        result=fix if mode >= RoundingMode.PRODUCTS else _unchanged,
+        partial=fix if mode >= RoundingMode.EVERY_OPERATION else _unchanged,
+        from_the_right=mode == RoundingMode.FROM_THE_RIGHT,
     )
 
 
-EXACT = rounding(Way.NOTHING)
+EXACT = rounding(RoundingMode.NOTHING)
 
 
 def fixed(value: Array, decimals: int) -> Array:
@@ -83,6 +83,9 @@ class Span(NamedTuple):
     def admits(self, value: Array) -> list[bool]:
         bounds = zip(self.low.entries, value.entries, self.high.entries, strict=True)
         return [low <= entry <= high for low, entry, high in bounds]
+
+    def share_admitted(self, value: Array) -> float:
+        return sum(self.admits(value)) / len(value.entries)
 
     def width(self) -> Decimal:
         return max(map(CONTEXT.subtract, self.high.entries, self.low.entries))

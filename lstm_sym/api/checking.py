@@ -2,26 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
-from typing import Any, cast, get_args
+from typing import Any
 
-from lstm_sym import limits
-from lstm_sym.algebra.arrays import Array, from_nested
-from lstm_sym.algebra.rounding import CONTEXT, printed, unit
+import msgspec
+
+from lstm_sym.answers.base import Conventions
+from lstm_sym.answers.kinds import KINDS
 from lstm_sym.answers.typed.text import Unreadable
-from lstm_sym.api.options import whole_number
-from lstm_sym.document.messages import messages
 from lstm_sym.errors import InputError, unknown
-from lstm_sym.exercises.model import DECIMAL_KINDS, LETTERS, Accept, Exercise, Kind, Part
-from lstm_sym.marking.judging import key_formula
-from lstm_sym.marking.paper import Marker
+from lstm_sym.exercises.model import Exercise
 from lstm_sym.marking.results import PartResult, SheetResult
+from lstm_sym.marking.scoring import mark_exercise
 from lstm_sym.render.prose import TEXT
+from lstm_sym.responses.records import Blank, Entry, Typed
 
 
-def as_typed(answer: object) -> str:
-    """A program may pass a number or a list where a student would type it."""
-    return "" if answer is None else answer if isinstance(answer, str) else str(answer)
+def as_entry(answer: object) -> Entry:
+    """A program may pass a number, a list or a NumPy array where a student would type it."""
+    if answer is None:
+        return Blank()
+    return Typed(str(answer.tolist() if hasattr(answer, "tolist") else answer))
 
 
 def as_plain_text(result: PartResult) -> PartResult:
@@ -47,34 +47,15 @@ def check_answer(
     A number may be off by one unit of the last decimal, which by default is the last that `expected` has.
     With `before`, any order that keeps those pairs is right.
     """
-    if kind not in get_args(Kind):
-        raise unknown("kind", kind, get_args(Kind))
-    accept, places = None, 0
+    if kind not in KINDS:
+        raise unknown("kind", kind, KINDS)
     try:
-        if kind in DECIMAL_KINDS:
-            key = from_nested(expected)
-            places = max(-int(entry.as_tuple().exponent) for entry in key.entries) if decimals is None else decimals
-            step = unit(whole_number("decimals", places, limits.SOLVE_DECIMALS))
-            accept = Accept(_shifted(key, step.copy_negate()), _shifted(key, step))
-        expected = _as_stored(expected, kind)
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, Unreadable) as error:
-        raise (
-            error if isinstance(error, InputError) else InputError(f"{expected!r} is not an answer of kind {kind}")
-        ) from None
-    pairs = None if before is None else [(first, second) for first, second in before]
-    part = Part(kind=cast(Kind, kind), prompt="", answer=expected, points=1, accept=accept, before=pairs)
-    results = Marker(places, messages(lang)).mark_exercise(Exercise(minutes=0, parts=[part]), {"": as_typed(typed)})
-    return as_plain_text(results[""])
-
-
-def _shifted(value: Array, step: Decimal) -> Any:
-    return Array(tuple(CONTEXT.add(entry, step) for entry in value.entries), value.shape).nested(printed)
-
-
-def _as_stored(expected: Any, kind: str) -> Any:
-    if kind == "formula":
-        key_formula(str(expected))
-        return str(expected)
-    if kind == "choice":
-        return LETTERS[LETTERS.index(expected.upper())]
-    return int(expected) if kind == "integer" else list(expected) if kind in ("shape", "order") else expected
+        part, places = KINDS[kind].part_for(expected, decimals)
+    except InputError:
+        raise
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, Unreadable):
+        raise InputError(f"{expected!r} is not an answer of kind {kind}") from None
+    if before is not None:
+        part = msgspec.structs.replace(part, before=[(first, second) for first, second in before])
+    results = mark_exercise(Exercise(minutes=0, parts=[part]), {part.id: as_entry(typed)}, Conventions(places, lang))
+    return as_plain_text(results[part.id])

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from lstm_sym.answers.kinds import kind_of
 from lstm_sym.api.options import names
 from lstm_sym.document.blocks import Document
 from lstm_sym.document.messages import messages
@@ -12,7 +13,7 @@ from lstm_sym.people.ids import file_stem, in_natural_order
 from lstm_sym.quiz.folder import write
 from lstm_sym.quiz.key_page import key_page, markers_page
 from lstm_sym.quiz.sheet_page import sheet_page, title_of
-from lstm_sym.quiz.stored import Sheet, StoredQuiz
+from lstm_sym.quiz.stored import TAG_PROPERTY, Sheet, StoredQuiz
 from lstm_sym.render.files import PAGE_FORMATS, page_files
 from lstm_sym.render.prose import TEXT
 from lstm_sym.render.spreadsheets import as_xlsx
@@ -37,10 +38,8 @@ def platform_notes(sheet: Sheet, folder: Path) -> list[str]:
     """How the platform files in `folder` differ from the paper."""
     if not any((folder / file).exists() for file in PLATFORM_FILES.values()):
         return []
-    from lstm_sym.marking.online import AS_CHOICES
-
-    changes = {"multiple choice": AS_CHOICES, "essays, which a person marks": ("open",)}
-    changed = {what: [part.id for part in sheet.parts if part.kind in kinds] for what, kinds in changes.items()}
+    changes = {"multiple choice": "distractors", "essays, which a person marks": "essay"}
+    changed = {what: [part.id for part in sheet.parts if kind_of(part).online == way] for what, way in changes.items()}
     notes = [f"Online, these parts are {what}: {', '.join(parts)}." for what, parts in changed.items() if parts]
     return [*notes, "Moodle and Canvas give no follow-through marks."]
 
@@ -112,7 +111,7 @@ class Exporter:
         needs_sheet = len(self._quiz.sheets) > 1 and not all(sheet.student for sheet in self._quiz.sheets)
         header = ["student", "name", *["sheet"] * needs_sheet, *(part.id for part in sheets[0].parts)]
         rows = [[sheet.id, sheet.student.name] for sheet in sorted(sheets, key=self._place_in_pile) if sheet.student]
-        return as_xlsx({"responses": [header, *rows]}, frozen_columns=2)
+        return as_xlsx({"responses": [header, *rows]}, frozen_columns=2, properties={TAG_PROPERTY: self._quiz.tag})
 
     def platforms(self, formats: Sequence[str]) -> None:
         wanted = [name for name, file in PLATFORM_FILES.items() if name in formats and self._lacks(file)]
@@ -120,7 +119,7 @@ class Exporter:
             write(self._scratch / PLATFORM_FILES[name], content)
 
     def _platform_files(self, wanted: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        from lstm_sym.marking.online import online_question
+        from lstm_sym.quiz.online import online_question
         from lstm_sym.render.moodle import moodle_file, moodle_question
         from lstm_sym.render.qti import qti_items, qti_package
 

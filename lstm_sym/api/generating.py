@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from lstm_sym import limits
-from lstm_sym.api.options import names, whole_number
+from lstm_sym.api.options import names
 from lstm_sym.api.quizzes import Place, Quiz
-from lstm_sym.errors import located
+from lstm_sym.errors import located, whole_number
 from lstm_sym.exercises.topics import TOPICS
 from lstm_sym.files import checked
 from lstm_sym.networks.cell_file import CellSource

@@ -1,35 +1,51 @@
-"""`gradebook`: one file from the marks of an exam and its make-up."""
+"""`gradebook`: one file from the marks of an exam and its make-up, or of a term's quizzes."""
 
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
 from lstm_sym.errors import InputError, unknown
-from lstm_sym.marking.gradebook import LAYOUTS, combined, gradebook_table, read_marks
+from lstm_sym.quiz.blueprint import as_list
 from lstm_sym.quiz.folder import write_new
 from lstm_sym.render.spreadsheets import as_csv
+from lstm_sym.reports.gradebook import KEEPS, LAYOUTS, columns_of, one_exam_table, side_by_side_table
+from lstm_sym.reports.marks_file import read_marks
+from lstm_sym.reports.standing import Standing
+
+Place = str | PathLike[str]
 
 
 def gradebook(
-    marks: Sequence[str | PathLike[str]],
-    out: str | PathLike[str],
+    marks: Sequence[Place | Sequence[Place]],
+    out: Place,
     *,
     layout: str = "plain",
     keep: str = "last",
     title: str = "Quiz",
+    side_by_side: bool = False,
 ) -> dict[str, str]:
-    """Writes the CSV file `out`, scaled to the first exam's points. Returns who is not final, and why.
+    """Writes the CSV file `out`. Returns who is not final, and why.
 
-    Each of `marks` is a marks.csv or marks.xlsx from `check`, or the folder that holds them.
+    Each of `marks` is a quiz folder, the folder that `check` wrote, or its marks.csv or marks.xlsx. They are an exam
+    and its make-ups, scaled to the exam's points. With `side_by_side` each has a column, and may be such a list.
     """
     if layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
-    if keep not in ("last", "best"):
-        raise unknown("rule", keep, ("last", "best"))
-    files = [read_marks(Path(each, "marks.csv") if Path(each).is_dir() else Path(each)) for each in marks]
-    most = next((most for _, most in files if most), None)
-    if most is None:
+    if keep not in KEEPS:
+        raise unknown("rule", keep, KEEPS)
+    if side_by_side and layout != "plain":
+        raise InputError(
+            f"an empty cell would erase a grade in {layout.title()}, so write its file for one quiz at a time"
+        )
+    exams = [[read_marks(Path(place)) for place in as_list(each)] for each in as_list(marks)]
+    if not exams or not all(exams):
+        raise InputError("name the marks of at least one quiz")
+    columns = columns_of(exams if side_by_side else [[file for files in exams for file in files]], keep)
+    grades = [grade for column in columns for grade in column.grades.values()]
+    if all(grade.share is None for grade in grades):
         raise InputError("none of these files holds a final mark")
-    grades = combined([grades for grades, _ in files], "best" if keep == "best" else "last")
-    write_new(Path(out), as_csv(gradebook_table(grades, most, layout, title)))
-    return {grade.student: grade.status for grade in grades if grade.share is None or grade.status == "to review"}
+    table = side_by_side_table(columns) if side_by_side else one_exam_table(columns[0], layout, title)
+    write_new(Path(out), as_csv(table))
+    # Of a student's several reasons, having no mark is the graver, so it comes last and stays.
+    grades.sort(key=lambda grade: grade.share is None)
+    return {grade.student: str(grade.status) for grade in grades if grade.status != Standing.FINAL}

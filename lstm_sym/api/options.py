@@ -2,15 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from lstm_sym.errors import InputError, unknown
+from lstm_sym.errors import unknown
 
 DEFAULT_FORMATS = ("md", "tex", "pdf")
-
-
-def whole_number(name: str, value: object, allowed: range) -> int:
-    if not isinstance(value, int) or isinstance(value, bool) or value not in allowed:
-        raise InputError(f"{name} must be a whole number from {allowed[0]} to {allowed[-1]}, not {value!r}")
-    return value
 
 
 def names(given: str | Iterable[str], kind: str, known: Sequence[str]) -> list[str]:

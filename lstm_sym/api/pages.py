@@ -7,7 +7,7 @@ from pathlib import Path
 from lstm_sym.api.options import DEFAULT_FORMATS, names
 from lstm_sym.document.blocks import Document
 from lstm_sym.errors import InputError
-from lstm_sym.quiz.folder import new_folder_name, staged, write
+from lstm_sym.quiz.folder import chosen_or_new, staged, write
 from lstm_sym.render.files import PAGE_FORMATS, page_files
 from lstm_sym.render.templating import render
 
@@ -29,9 +29,8 @@ class Page:
         self, out: str | PathLike[str] | None = None, formats: str | Iterable[str] = DEFAULT_FORMATS
     ) -> list[Path]:
         """Writes one file for each format into the folder `out`, and returns their paths."""
-        folder = Path(out) if out is not None else new_folder_name(self._stem)
         files = dict(page_files({self._stem: self.document()}, names(formats, "format", PAGE_FORMATS)))
-        with staged(folder) as scratch:
+        with chosen_or_new(out, self._stem) as folder, staged(folder) as scratch:
             for name, content in files.items():
                 if (folder / name).exists() and (folder / name).read_bytes() != content:
                     raise InputError(f"{folder / name}: already exists; name another folder")

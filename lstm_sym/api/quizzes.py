@@ -1,23 +1,26 @@
 """`Quiz`: the sheets of one quiz, their files and their marking."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lstm_sym.api.options import DEFAULT_FORMATS
-from lstm_sym.document.messages import messages
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.parallel import Progress
 from lstm_sym.people.ids import IdFinder
 from lstm_sym.people.student import Student
 from lstm_sym.quiz import stored
-from lstm_sym.quiz.folder import exclusively, new_folder_name, replace_file, require_empty, staged, write
+from lstm_sym.quiz.blueprint import as_list
+from lstm_sym.quiz.folder import chosen_or_new, exclusively, replace_file, staged, staged_as_new, write
 from lstm_sym.quiz.stored import QUIZ_FILE, Sheet, StoredQuiz
 
 if TYPE_CHECKING:
     from lstm_sym.api.marks import Marks
+    from lstm_sym.marking.marker import Marker
+    from lstm_sym.marking.paper import Paper
     from lstm_sym.marking.results import SheetResult
 
 Place = str | PathLike[str]
@@ -83,22 +86,20 @@ class Quiz:
         from lstm_sym.api.exporting import Exporter, checked_formats
 
         chosen, quiz = checked_formats(self._formats if formats is None else formats), self._stored
-        folder = Path(out) if out is not None else self.folder or new_folder_name("quiz")
-        is_own = (folder / QUIZ_FILE).is_file() and (folder == self.folder or stored.load(folder) == quiz)
-        if not is_own:
-            require_empty(folder)
-        with staged(folder) as scratch:
-            exporter = Exporter(quiz, folder, scratch, progress)
-            exporter.papers(quiz.sheets, chosen, solutions)
-            exporter.platforms(chosen)
-            if not is_own:
-                write(scratch / QUIZ_FILE, stored.encode(quiz))
+        with chosen_or_new(self.folder if out is None else out, "quiz") as folder:
+            is_own = (folder / QUIZ_FILE).is_file() and (folder == self.folder or stored.load(folder) == quiz)
+            with staged(folder) if is_own else staged_as_new(folder) as scratch:
+                exporter = Exporter(quiz, folder, scratch, progress)
+                exporter.papers(quiz.sheets, chosen, solutions)
+                exporter.platforms(chosen)
+                if not is_own:
+                    write(scratch / QUIZ_FILE, stored.encode(quiz))
         self._file = self._file or folder / QUIZ_FILE
         return folder
 
     def add(self, roster: Place, *, progress: Progress | None = None) -> list[str]:
         """Gives a paper to each student of `roster` who has none, and returns their ids. No other paper changes."""
-        from lstm_sym.api.exporting import Exporter, solution_file
+        from lstm_sym.api.exporting import Exporter
         from lstm_sym.people.roster import read_roster
         from lstm_sym.quiz.composing import with_sheets
         from lstm_sym.render.files import PAGE_FORMATS
@@ -112,9 +113,11 @@ class Quiz:
             late = {student: listed[student] for student in _newcomers(quiz, listed)}
             grown = with_sheets(quiz, late, progress)
             if late:
-                first = quiz.sheets[0]
-                formats = [each for each in PAGE_FORMATS if any(folder.glob(f"students/sheet-*.{each}"))]
-                solutions = any((folder / f"{solution_file(first)}.{each}").exists() for each in formats)
+                # The keys show which formats the class got, even once students/ has been moved away.
+                pages = [*folder.glob("students/sheet-*"), *folder.glob("teacher/key-*")]
+                formats = [each for each in PAGE_FORMATS if any(page.suffix == f".{each}" for page in pages)]
+                formats = formats or list(DEFAULT_FORMATS)
+                solutions = any(folder.glob("solutions/solution-*"))
                 batch = next(f"-late-{each}" for each in count(1) if not any(folder.glob(f"teacher/*-late-{each}.*")))
                 with staged(folder) as scratch:
                     Exporter(grown, folder, scratch, progress).papers(
@@ -123,25 +126,44 @@ class Quiz:
                     # quiz.json first: a paper that it does not hold could never be marked.
                     replace_file(folder / QUIZ_FILE, stored.encode(grown))
         self._stored = grown
+        vars(self).pop("_marker", None)  # it knows only the earlier sheets
         return list(late)
 
-    def check(self, answers: Mapping[str, object], sheet: str | None = None) -> "SheetResult":
-        """Marks one paper. `answers` is what was typed, by part id; a part that is left out is blank."""
-        from lstm_sym.api.checking import as_typed, in_plain_text
-        from lstm_sym.marking.paper import Marker
+    def check(self, answers: Mapping[str, object], sheet: str | Sequence[str] | None = None) -> "SheetResult":
+        """Marks one paper. `answers` is what was typed, by part id; a part that is left out is blank.
 
-        by_id = {each.id: each for each in self._stored.sheets}
-        found = next(iter(by_id)) if sheet is None and len(by_id) == 1 else IdFinder(by_id).find(str(sheet))
-        if found is None:
-            raise unknown("sheet", sheet, list(by_id)[:30])
-        parts = dict.fromkeys(part.id for part in by_id[found].parts)
-        entries = {str(name).strip().lower(): as_typed(answer) for name, answer in answers.items()}
+        Where a platform drew each exercise from a different version, `sheet` lists them in order.
+        """
+        from lstm_sym.api.checking import as_entry, in_plain_text
+
+        paper = self._paper(sheet)
+        parts = dict.fromkeys(part.id for part in paper.parts)
+        entries = {str(name).strip().lower(): as_entry(answer) for name, answer in answers.items()}
         for name in entries:
             if name not in parts:
                 raise unknown("part", name, parts)
-        return in_plain_text(
-            Marker(self._stored.decimals, messages(self._stored.lang)).mark_sheet(by_id[found], entries)
-        )
+        return in_plain_text(self._marker.judge(paper, entries).score())
+
+    @cached_property
+    def _marker(self) -> "Marker":
+        from lstm_sym.marking.marker import Marker
+
+        return Marker(self._stored)
+
+    def _paper(self, sheet: str | Sequence[str] | None) -> "Paper":
+        from lstm_sym.marking.paper import Paper
+
+        by_id, exercises = {each.id: each for each in self._stored.sheets}, len(self._stored.slots)
+        if sheet is None and len(by_id) == 1:
+            sheet = next(iter(by_id))
+        names = list(map(str, sheet)) if isinstance(sheet, list | tuple) else [str(sheet)] * exercises
+        if len(names) != exercises:
+            raise InputError(f"name one sheet, or one for each of the {exercises} exercises")
+        found = {name: name if name in by_id else IdFinder(by_id).find(name) for name in set(names)}
+        for name in names:
+            if found[name] is None:
+                raise unknown("sheet", name, list(by_id)[:30])
+        return Paper([by_id[found[name] or ""] for name in names])
 
     def check_class(
         self,
@@ -155,48 +177,28 @@ class Quiz:
 
         `rulings` is by default the rulings.toml beside quiz.json.
         """
-        from lstm_sym.api.marks import Marks
-        from lstm_sym.marking.classroom import mark_class
-        from lstm_sym.marking.merging import REPEATS
+        from lstm_sym.api.marks import mark_files
 
-        files = {
-            Path(path): is_markers
-            for paths, is_markers in ((responses, False), (by_markers, True))
-            for path in ([paths] if isinstance(paths, str | PathLike) else paths)
-        }
-        rule = next((each for each in REPEATS if each == repeats), None)
-        if rule is None or not files:
-            raise (
-                unknown("rule for repeats", repeats, REPEATS)
-                if files
-                else InputError("name at least one responses file")
-            )
-        teacher = self._file.parent if self._file else None
-        own = teacher / "rulings.toml" if teacher and (teacher / "rulings.toml").exists() else None
-        return Marks(
-            self._stored,
-            mark_class(self._stored, list(files.items()), rule, Path(rulings) if rulings else own),
-            teacher,
+        files = dict.fromkeys(map(Path, as_list(responses)), False) | dict.fromkeys(
+            map(Path, as_list(by_markers)), True
         )
+        return mark_files(self._stored, self._file, files, repeats, Path(rulings) if rulings else None)
 
     def _repr_markdown_(self) -> str:
         return _ShownSheet.of(self._stored, self._stored.sheets[0])._repr_markdown_()
 
 
-def _words(name: str) -> list[str]:
-    """The same for "Lee, Ann" and "Ann Lee"."""
-    return sorted(name.lower().replace(",", " ").split())
-
-
 def _newcomers(quiz: StoredQuiz, listed: Mapping[str, Student]) -> list[str]:
     """An id that lost its zeros is no newcomer. One that the quiz has under another name is a mistake."""
+    from lstm_sym.people.names import name_words
+
     sheets = {sheet.id: sheet for sheet in quiz.sheets}
     finder, late = IdFinder(sheets), []
     for student, details in listed.items():
         known = finder.find(student)
         if known is None or (known != student and known in listed):
             late.append(student)
-        elif (holder := sheets[known].student) is None or _words(holder.name) != _words(details.name):
+        elif (holder := sheets[known].student) is None or name_words(holder.name) != name_words(details.name):
             raise InputError(
                 f"{student} ({details.name}) has the id of {holder.name if holder else 'a spare paper'} ({known})"
             )

@@ -8,14 +8,13 @@ from typing import Any
 
 from lstm_sym import limits
 from lstm_sym.algebra.rounding import printed
-from lstm_sym.api.options import whole_number
 from lstm_sym.api.pages import Page
 from lstm_sym.derivation.count import count_quantities
 from lstm_sym.derivation.solution import Solved, solve_problem
 from lstm_sym.document.blocks import Document
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.document.solution_page import solution_page
-from lstm_sym.errors import located
+from lstm_sym.errors import located, whole_number
 from lstm_sym.files import parse_table, read_table, read_text
 from lstm_sym.networks.problem import read_problem
 

@@ -25,13 +25,15 @@ _ALL_FORMATS = "md, tex, pdf, html, docx, moodle, qti"
 @LANG
 @format_option(f"Any of {_ALL_FORMATS}.  [default: md,tex,pdf]")
 @click.option("--versions", type=int, metavar="N", help="Sheets A, B, … with different numbers.")
-@click.option("--roster", type=Path, metavar="FILE", help="A CSV or xlsx class list: a paper for each student.")
+@click.option("--roster", type=Path, metavar="FILE", help="A CSV, xlsx or ods class list: a paper for each student.")
 @click.option("--spares", type=int, metavar="N", help="Unnamed papers as well.")
 @click.option("--sort-by", type=click.Choice(["class", "room", "id", "name"]), help="Order of the printer's file.")
 @click.option("--compact/--roomy", default=None, help="Leave out the working space, or keep it.")
 @click.option("--answer-grid/--no-answer-grid", default=None, help="All answer boxes on one page.")
 @click.option("--formula-sheet/--no-formula-sheet", default=None, help="Print the equations and formulas.")
-@click.option("--exclude", type=Path, metavar="QUIZ", multiple=True, help="Ask nothing that this quiz asked.")
+@click.option(
+    "--exclude", type=Path, metavar="QUIZ", multiple=True, help="Ask what this quiz did not, wherever possible."
+)
 @click.option("--redraw", type=int, metavar="N", multiple=True, help="With --seed: replace exercise N, keep the rest.")
 @click.option("--templates", type=Path, metavar="DIR", help="Templates of your own, in place of ours.")
 @click.option("--out", type=Path, metavar="DIR", help="A new or empty folder.  [default: a new one under output/]")
@@ -83,8 +85,12 @@ def export(quiz: Path, formats: tuple[str, ...], solutions: bool, out: Path | No
 @click.option("--roster", type=Path, metavar="FILE", required=True, help="The late students, or the whole new list.")
 def add(quiz: Path, roster: Path) -> None:
     """Give late students their papers. Nobody else's changes."""
-    late = lstm_sym.Quiz.load(quiz).add(roster, progress=progress("Sheets"))
-    click.echo(f"Added {', '.join(late)}." if late else "Everyone on that roster already has a paper.")
+    loaded = lstm_sym.Quiz.load(quiz)
+    late = loaded.add(roster, progress=progress("Sheets"))
+    if late:
+        click.echo(f"Added {', '.join(late)}. Their papers are in {(loaded.folder or quiz) / 'students'}.")
+    else:
+        click.echo("Everyone on that roster already has a paper.")
 
 
 @click.command()

@@ -49,7 +49,7 @@ def check(
     no_working: bool,
     **output: Any,
 ) -> None:
-    """Mark a class from CSV or xlsx files."""
+    """Mark a class from CSV, xlsx or ods files."""
     import msgspec
 
     forms, typed = ((), (*responses, *marker_files)) if by_markers else (responses, marker_files)
@@ -74,11 +74,16 @@ def check(
 @click.option(
     "--keep", type=click.Choice(["last", "best"]), default="last", show_default=True, help="For a student who sat both."
 )
+@click.option("--side-by-side", is_flag=True, help="A column for each of MARKS. Join a make-up as EXAM+MAKE-UP.")
 @click.option("--title", default="Quiz", show_default=True, help="The grade's column in Moodle or Canvas.")
 @click.option("--out", type=Path, metavar="FILE", default="gradebook.csv", show_default=True, help="A new CSV file.")
 def gradebook(marks: tuple[Path, ...], out: Path, **options: Any) -> None:
-    """Combine the marks of an exam and its make-up into one file."""
-    unsettled = lstm_sym.gradebook(marks, out, **options)
+    """Combine an exam's marks with its make-up's, or set quizzes side by side.
+
+    Each of MARKS is a quiz folder, or the marks that `check` wrote.
+    """
+    exams = [[path] if path.exists() else str(path).split("+") for path in marks]
+    unsettled = lstm_sym.gradebook(exams, out, **options)
     for words, to_review in (("No final mark for", False), ("Unreadable answers still count 0 for", True)):
         if students := [student for student, status in unsettled.items() if (status == "to review") == to_review]:
             click.echo(f"{words} {len(students)}: {', '.join(students)}", err=True)

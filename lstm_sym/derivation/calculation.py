@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.nodes import Values
-from lstm_sym.algebra.rounding import Span, Way, accepted_span, rounding
+from lstm_sym.algebra.rounding import RoundingMode, Span, accepted_span, rounding
 from lstm_sym.derivation.forward import Step
 from lstm_sym.derivation.mistakes import mistaken_steps
 from lstm_sym.derivation.trace import trace
@@ -22,12 +22,12 @@ class Calculation:
     steps: Sequence[Step]
     decimals: int
 
-    def honest(self, known: Values) -> list[dict[str, Array]]:
+    def traces_by_rounding_mode(self, known: Values) -> list[dict[str, Array]]:
         """The values by each way of rounding."""
-        return [trace(self.steps, known, rounding(way, self.decimals)) for way in Way]
+        return [trace(self.steps, known, rounding(mode, self.decimals)) for mode in RoundingMode]
 
     def as_key(self, known: Values) -> dict[str, Array]:
-        return trace(self.steps, known, rounding(Way.PRODUCTS, self.decimals))
+        return trace(self.steps, known, rounding(RoundingMode.PRODUCTS, self.decimals))
 
     def span(self, name: str, traces: Sequence[Values]) -> Span:
         return accepted_span([values[name] for values in traces], self.decimals)

@@ -6,7 +6,7 @@ from functools import cached_property
 from lstm_sym import limits
 from lstm_sym.algebra.arrays import Array, matrix
 from lstm_sym.algebra.nodes import Values
-from lstm_sym.algebra.rounding import EXACT, Way, fixed, rounding
+from lstm_sym.algebra.rounding import EXACT, RoundingMode, fixed, rounding
 from lstm_sym.derivation.count import count_layers
 from lstm_sym.derivation.forward import Plan, unroll
 from lstm_sym.derivation.trace import trace
@@ -36,7 +36,7 @@ class Solved:
 
     @cached_property
     def key(self) -> Values:
-        return trace(self.plan.steps, self.problem.given, rounding(Way.PRODUCTS, self.decimals))
+        return trace(self.plan.steps, self.problem.given, rounding(RoundingMode.PRODUCTS, self.decimals))
 
     def quantities(self, values: Values) -> dict[str, Array]:
         """What was computed, by name, without what was given."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from lstm_sym.algebra.nodes import Node, Num, Softmax, Sum, Values, Var, num
-from lstm_sym.algebra.rounding import Way, rounding
+from lstm_sym.algebra.rounding import RoundingMode, rounding
 from lstm_sym.algebra.working import reductions
 from lstm_sym.derivation.forward import Step
 from lstm_sym.document.blocks import Block, Chains, Givens, Heading, Maths, Paragraph, Table, Text, plain
@@ -22,7 +22,7 @@ def step_chain(step: Step, values: Values, decimals: int) -> list[Maths]:
     name, result, expression = symbol(step.target), array(values[step.target.key]), step.expression
     if isinstance(expression, Sum) and len(expression.args) > 2 * MOST_STEPS_IN_FULL:
         return [name, f"{write(expression.args[0])} + ⋯ + {write(expression.args[-1])}", result]
-    stages = reductions(expression, values, rounding(Way.PRODUCTS, decimals))
+    stages = reductions(expression, values, rounding(RoundingMode.PRODUCTS, decimals))
     if stages[-1] == num(values[step.target.key]):
         stages.pop()  # the same number, but perhaps without its trailing zeros
     written = [write(expression)]

@@ -17,7 +17,7 @@ from lstm_sym.document.blocks import Block, Paragraph, Text
 from lstm_sym.document.maths import in_prose, symbol
 from lstm_sym.document.worked_trace import given_rows, givens, worked_steps
 from lstm_sym.exercises.forms import Draw, Redraw
-from lstm_sym.exercises.model import Accept, Exercise, Kind, Part, WrongAnswer
+from lstm_sym.exercises.model import Accept, Exercise, Part, WrongAnswer
 from lstm_sym.exercises.numbers import require_telling_values
 from lstm_sym.exercises.tasks import Table
 from lstm_sym.networks.problem import read_problem
@@ -25,7 +25,7 @@ from lstm_sym.networks.problem import read_problem
 SECONDS_PER_OPERATION = 9
 # The honest ways of rounding may differ by this many units of the last decimal.
 MOST_DRIFT = 5
-_KINDS: tuple[Kind, ...] = ("number", "vector", "matrix")
+_KINDS = ("number", "vector", "matrix")
 
 
 def decimal_part(prompt: Text, answer: Array, span: Span, **details: Any) -> Part:
@@ -63,7 +63,7 @@ class Asking:
     @cached_property
     def traces(self) -> list[Values]:
         """Every honest result. A student may also work the given values out afresh."""
-        return [*self.calculation.honest(self.known), *([self.solved.exact] if self.given else [])]
+        return [*self.calculation.traces_by_rounding_mode(self.known), *([self.solved.exact] if self.given else [])]
 
     def _idle(self, step: Step) -> Array:
         """What a student could write without doing the step."""

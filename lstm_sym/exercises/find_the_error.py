@@ -82,7 +82,7 @@ def _in_trace(draw: Draw, problem: Table, solved: Solved, whole: Asking, intro: 
     draw.require(not any(span.admits(values[name])))
 
     def explains(calculation: Calculation) -> bool:
-        return all(calculation.span(name, calculation.honest(whole.known)).admits(values[name]))
+        return all(calculation.span(name, calculation.traces_by_rounding_mode(whole.known)).admits(values[name]))
 
     fitting = {mistake for step, mistake, calculation in options if step is faulty and explains(calculation)}
     fitting |= _ALIKE.get(planted, set())

@@ -6,7 +6,7 @@ from functools import cache
 from lstm_sym.algebra.arrays import Array, scalar
 from lstm_sym.algebra.derivatives import activation_slope, contributions, times
 from lstm_sym.algebra.nodes import Hadamard, Node, Var, var
-from lstm_sym.algebra.rounding import Way, accepted_span, rounding
+from lstm_sym.algebra.rounding import RoundingMode, accepted_span, rounding
 from lstm_sym.derivation.forward import Step
 from lstm_sym.derivation.trace import trace
 from lstm_sym.document.blocks import Chains, Paragraph, plain
@@ -67,8 +67,8 @@ def gradient_path(draw: Draw) -> Exercise:
     for each in rows[1]:
         kept = Decimal(draw.rng.between(85, 99)) / 100
         known[each.key] = scalar(kept if isinstance(factor, Var) else 1 - kept)
-    traces = [trace(steps, known, rounding(way, draw.decimals)) for way in Way]
-    key, parts = traces[Way.PRODUCTS], []
+    traces = [trace(steps, known, rounding(mode, draw.decimals)) for mode in RoundingMode]
+    key, parts = traces[RoundingMode.PRODUCTS], []
     for step in steps:
         span = accepted_span([values[step.target.key] for values in traces], draw.decimals)
         draw.require(span.low.entries[0] > 0)

@@ -6,29 +6,30 @@ import msgspec
 
 from lstm_sym.document.blocks import Block, Text
 
-Kind = Literal["integer", "number", "vector", "matrix", "formula", "shape", "choice", "boolean", "order", "open"]
+# As quiz.json holds it; its form depends on the part's kind.
+Answer = Any
 DIFFICULTIES = ("easy", "medium", "hard")
-DECIMAL_KINDS = ("number", "vector", "matrix")
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 class Accept(msgspec.Struct, frozen=True):
     """Bounds shaped like the answer."""
 
-    low: Any
-    high: Any
+    low: Answer
+    high: Answer
 
 
 class WrongAnswer(msgspec.Struct, frozen=True):
     mistake: str
-    answer: Any
+    answer: Answer
 
 
 class Follows(msgspec.Struct, frozen=True):
     """How a part depends on earlier parts, where the problem's own equations do not say.
 
     `of` maps a part's place in the exercise to a factor. `sum`: the answer moves by that factor times the
-    student's error. `product`: it is the product of those parts. `largest`: it names that part's largest entry.
+    student's error; with a negative factor, it is how far the largest earlier count is above the smallest.
+    `product`: it is the product of those parts. `largest`: it names that part's largest entry.
     """
 
     rule: Literal["sum", "product", "largest"]
@@ -42,9 +43,9 @@ class Criterion(msgspec.Struct, frozen=True):
 
 class Part(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     id: str = ""
-    kind: Kind
+    kind: str  # the name of a class in `answers/`
     prompt: Text
-    answer: Any
+    answer: Answer
     points: int | float
     quantity: str | None = None
     accept: Accept | None = None

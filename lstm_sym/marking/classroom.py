@@ -1,19 +1,27 @@
 """Marking a whole class."""
 
+from math import log10
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from lstm_sym.document.messages import messages
-from lstm_sym.marking.matching import match
+from lstm_sym.marking.copying import Resemblance
+from lstm_sym.marking.marker import JudgedPaper, Marker
+from lstm_sym.marking.matching import Held, Matching, Sitting
 from lstm_sym.marking.merging import Repeats, merged_entries
-from lstm_sym.marking.paper import Marker
+from lstm_sym.marking.other_quiz import doubt_about, fit_of
+from lstm_sym.marking.paper import Paper
 from lstm_sym.marking.regrading import regraded
-from lstm_sym.marking.responses import Notice, read_responses
 from lstm_sym.marking.results import SheetResult
-from lstm_sym.marking.rulings import read_rulings
+from lstm_sym.marking.row_rulings import ruling_on
+from lstm_sym.marking.rulings import Ruling, RulingsFile
 from lstm_sym.quiz.stored import StoredQuiz
+from lstm_sym.responses.notices import Notice, NoticeKind
+from lstm_sym.responses.records import Entry, Pending, Response, Source
+
+# Enough to tell whether a whole file is another quiz's.
+_ROWS_SAMPLED = 12
 
 
 class Change(NamedTuple):
@@ -24,33 +32,161 @@ class Change(NamedTuple):
     after: float
 
 
+class Unmarked(NamedTuple):
+    """A student who has no result: in no file, or with no paper to be marked against."""
+
+    student: str
+    name: str
+    group: str
+    is_held: bool
+
+
 @dataclass(frozen=True)
 class ClassMarks:
     students: list[SheetResult]
-    notices: list[Notice]
+    unmarked: list[Unmarked]
+    held: list[Held]
+    notices: list[Notice]  # the gravest kinds first
     changes: list[Change]
+
+    @property
+    def absent(self) -> list[SheetResult | Unmarked]:
+        return [*(each for each in self.students if each.absent), *(each for each in self.unmarked if not each.is_held)]
 
 
 def mark_class(
-    quiz: StoredQuiz, files: Sequence[tuple[Path, bool]], repeats: Repeats, rulings_file: Path | None
+    quiz: StoredQuiz,
+    responses: Sequence[Response],
+    rulings: RulingsFile,
+    repeats: Repeats = "last",
+    notices: Sequence[Notice] = (),
 ) -> ClassMarks:
-    """Each file comes with whether a marker typed it."""
-    notices: list[Notice] = []
-    parts = dict.fromkeys(part.id for part in quiz.sheets[0].parts)
-    submissions = [row for path, by_marker in files for row in read_responses(path, parts, by_marker, notices)]
-    present = {part for row in submissions for part in row.cells}
-    if submissions and (missing := [part for part in parts if part not in present]):
-        notices.append(
-            Notice("missing-column", "", f"no file has a column for {', '.join(missing)}; those parts are pending")
+    """`notices` are those that reading the responses gave."""
+    return _Classroom(quiz, responses, rulings, repeats).marks(notices)
+
+
+class _Classroom:
+    def __init__(self, quiz: StoredQuiz, responses: Sequence[Response], rulings: RulingsFile, repeats: Repeats) -> None:
+        self._quiz, self._responses, self._rulings, self._repeats = quiz, responses, rulings, repeats
+        self._marker = Marker(quiz)
+        self._matching = Matching(quiz, responses, rulings.on_rows)
+        self._notices = [*self._matching.notices, *self._missing_columns(), *rulings.unused(responses)]
+        self._changes: list[Change] = []
+        self._doubts = self._doubted_sources()
+
+    def marks(self, earlier_notices: Sequence[Notice]) -> ClassMarks:
+        sittings = list(self._matching.sittings.values())
+        rulings = self._rulings.on_marks({each.student: each.paper for each in sittings})
+        results = [self._mark(each, each.paper, rulings) for each in sittings if each.paper]
+        unmarked = [Unmarked(each.student, each.name, each.group, each.is_held) for each in sittings if not each.paper]
+        self._notices += [_absence(each) for each in sittings if not each.paper and not each.is_held]
+        unmarked += [
+            Unmarked(sheet.id, sheet.student.name, sheet.student.group, is_held=False)
+            for sheet in self._quiz.sheets
+            if sheet.student and sheet.id not in self._matching.sittings
+        ]
+        notices = [*earlier_notices, *self._notices, *self._doubt_notices()]
+        notices.sort(key=lambda notice: get_args(NoticeKind).index(notice.kind))
+        return ClassMarks(results, unmarked, self._matching.held, notices, self._changes)
+
+    def _missing_columns(self) -> list[Notice]:
+        present = frozenset[str]().union(*{each.source.parts for each in self._responses})
+        missing = [part.id for part in self._quiz.sheets[0].parts if part.id not in present]
+        message = f"no file has a column for {', '.join(missing)}; those parts are pending"
+        return [Notice("missing-column", "", message)] if missing and self._responses else []
+
+    def _doubted_sources(self) -> dict[Source, str]:
+        """The tables that seem to be another quiz's, and why."""
+        rows: dict[Source, list[tuple[Paper, Response]]] = defaultdict(list)
+        for sitting in self._matching.sittings.values():
+            for response in sitting.responses:
+                if sitting.paper and response.entries:
+                    rows[response.source].append((sitting.paper, response))
+        doubts, tag = {}, self._quiz.tag
+        for source, own in rows.items():
+            sample = own[:: len(own) // _ROWS_SAMPLED + 1]
+            fits = [fit_of(self._marker.judge(paper, response.entries)) for paper, response in sample]
+            if doubt := doubt_about(source, tag, fits):
+                doubts[source] = doubt
+        return doubts
+
+    def _doubt_notices(self) -> list[Notice]:
+        """One for each doubted table, in place of one for each of its rows."""
+        notices = []
+        for source, doubt in self._doubts.items():
+            held = [
+                each for each in self._matching.held if each.kind == "other-quiz" and each.response.source == source
+            ]
+            if held:
+                students = ", ".join(dict.fromkeys(each.student for each in held))
+                message = f"{source.file} seems to be for another quiz: {doubt}. Not marked: {students}. "
+                message += "If it is for this one, rule on its `file` with this_quiz = true"
+                notices.append(Notice("other-quiz", held[0].student if len(held) == 1 else "", message))
+        return notices
+
+    def _mark(self, sitting: Sitting, paper: Paper, rulings: Sequence[Ruling]) -> SheetResult:
+        judged_alone = self._hold_other_quizzes(sitting, paper)
+        has_answers = any(response.entries for response in sitting.responses)
+        entries: dict[str, Entry]
+        if sitting.is_held and not has_answers:
+            entries = dict.fromkeys((part.id for part in paper.parts), Pending("held"))
+        else:
+            entries, notices = merged_entries(sitting.student, paper, sitting.responses, self._marker, self._repeats)
+            self._notices += notices
+        judged = next((each for each in judged_alone if each.entries == entries), None)
+        judged = judged or self._marker.judge(paper, entries)
+        own = [ruling for ruling in rulings if ruling.covers(sitting.student, paper)]
+        # Points that the lecturer gives a student by name say that the student was there.
+        was_given_points = any(ruling.student and ruling.points is not None for ruling in own)
+        is_absent = not (has_answers or sitting.is_held or was_given_points)
+        result = judged.score()
+        if is_absent:
+            self._notices.append(_absence(sitting))
+        elif own:
+            before, result = result.score, regraded(judged, own)
+            if before != result.score:
+                self._changes.append(Change(sitting.student, before, result.score))
+        if judged.resemblance and not any(ruling.follow_through for ruling in own):
+            self._notices.append(self._copy_notice(sitting.student, judged.resemblance))
+        if sitting.is_held:
+            result = replace(result, adjustments=[*result.adjustments, self._marker.say("pending.held")])
+        return replace(
+            result,
+            student=sitting.student,
+            name=sitting.name,
+            group=sitting.group,
+            absent=is_absent,
+            held=sitting.is_held,
         )
-    papers = match(quiz.sheets, submissions, notices)
-    rulings = read_rulings(rulings_file, quiz, papers) if rulings_file else []
-    marker, students, changes = Marker(quiz.decimals, messages(quiz.lang)), [], []
-    for paper in papers:
-        entries = merged_entries(paper, marker, repeats, notices)
-        result = marker.mark_sheet(paper.sheet, entries)
-        if own := [ruling for ruling in rulings if ruling.covers(paper)]:
-            before, result = result.score, regraded(result, paper.sheet, entries, own, marker)
-            changes += [Change(paper.student, before, result.score)] * (before != result.score)
-        students.append(replace(result, student=paper.student, name=paper.name))
-    return ClassMarks(students, notices, changes)
+
+    def _hold_other_quizzes(self, sitting: Sitting, paper: Paper) -> list[JudgedPaper]:
+        """Holds the student's responses that seem to be for another quiz. Returns the others, each judged alone."""
+        kept = []
+        for response in [each for each in sitting.responses if each.entries]:
+            judged = self._marker.judge(paper, response.entries)
+            fit, doubt = fit_of(judged), self._doubts.get(response.source)
+            is_doubtful = not fit.is_for_this_quiz if doubt else fit.is_for_another_quiz
+            if is_doubtful and not ruling_on(response, self._rulings.on_rows):
+                why = f"the answers of {sitting.student} seem to be for another quiz"
+                held = self._matching.hold(response, "other-quiz", why, sitting.student, [sitting.student])
+                if not doubt:
+                    self._notices.append(held.notice)
+            else:
+                kept.append(judged)
+        return kept
+
+    def _copy_notice(self, student: str, resemblance: Resemblance) -> Notice:
+        owner = next(sheet.student for sheet in self._quiz.sheets if sheet.id == resemblance.sheet)
+        sheet = f"{resemblance.sheet} ({owner.name})" if owner else resemblance.sheet
+        odds = 10 ** min(12, int(-log10(max(resemblance.chance, 1e-99))))
+        message = (
+            f"{student}: {', '.join(resemblance.parts)} are wrong, but right on sheet {sheet}. The chance of that "
+            f"on an honest paper is under 1 in {odds:,}, so they earn no follow-through. This is evidence, not a "
+            "verdict: papers may have been swapped, or the wrong sheet named"
+        )
+        return Notice("matches-other-sheet", student, message)
+
+
+def _absence(sitting: Sitting) -> Notice:
+    message = f"{sitting.responses[0].place}: {sitting.student} has no answers, so is absent and has no mark"
+    return Notice("no-answers", sitting.student, message)

@@ -1,155 +1,186 @@
-"""What follows from a student's own earlier answers, so that one slip costs once."""
+"""What follows from a student's own earlier answers, so that one slip costs once.
 
-from collections.abc import Iterator
+This only says whether an answer follows. `method.py` decides whether that earns marks.
+"""
+
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import NamedTuple
 
 from lstm_sym.algebra.arrays import Array, from_nested
 from lstm_sym.algebra.nodes import Hadamard, num
-from lstm_sym.algebra.rounding import Span, Way, accepted_span, rounded, rounding, unit
+from lstm_sym.algebra.rounding import RoundingMode, Span, accepted_span, rounded, rounding, unit
 from lstm_sym.algebra.working import value_of
+from lstm_sym.answers.base import Value
+from lstm_sym.answers.numbers import Number, is_near
 from lstm_sym.derivation.calculation import Calculation
 from lstm_sym.derivation.forward import Step
-from lstm_sym.derivation.selection import needed_steps
+from lstm_sym.derivation.selection import inputs_of, needed_steps
 from lstm_sym.derivation.solution import plan_for
 from lstm_sym.derivation.trace import trace
-from lstm_sym.exercises.model import DECIMAL_KINDS, LETTERS, Exercise, Part
-from lstm_sym.marking.judging import is_near, key_span
+from lstm_sym.exercises.model import LETTERS, Exercise, Follows, Part
 from lstm_sym.networks.network import Network
 from lstm_sym.networks.problem import Problem, Training, read_problem
 
+# These make every later step trivial, so they are carried only where the key has them too.
 _TRIVIAL = (0, 1, -1)
 # Units of the last decimal. Honest roundings never differ by this much, so one trace can rule a value out.
 _FAR = 60
 
 
-def _is_trivial(entry: Decimal, key: Decimal, decimals: int) -> bool:
-    """0 and ±1 make the later steps trivial, so they are not carried unless the key has them too."""
-    return rounded(entry, decimals) in _TRIVIAL and rounded(entry, decimals) != key
+class _Answer(NamedTuple):
+    part: Part
+    value: Value  # None if it is missing or unreadable
+    share: float  # how much of it is right, by the key or by the answers before it
+
+
+class _Route(NamedTuple):
+    """The steps from the known values to one quantity: right, and as each mistake would have them."""
+
+    steps: Sequence[Step]
+    mistaken: Sequence[tuple[str, Sequence[Step]]]
+    reads: frozenset[str]
 
 
 @lru_cache(maxsize=4096)
-def _route(
-    network: Network, training: Training | None, name: str, known: frozenset[str]
-) -> tuple[list[Step], list[tuple[str, Any]]]:
-    """The steps from the `known` values to `name`: right, and as each mistake would have them."""
-    steps = needed_steps(plan_for(network, training).steps, [name], known)
+def _route(network: Network, training: Training | None, quantity: str, known: frozenset[str]) -> _Route:
+    steps = needed_steps(plan_for(network, training).steps, [quantity], known)
     mistaken = Calculation(Problem(network, {}, training), steps, 0).mistaken()
-    return steps, [(mistake, calculation.steps) for mistake, calculation in mistaken]
+    return _Route(
+        steps,
+        [(mistake, calculation.steps) for mistake, calculation in mistaken],
+        frozenset(read.key for read in inputs_of(steps)),
+    )
 
 
 class OwnWork:
     """One student's way through one exercise. Call `record` for each part in turn."""
 
     def __init__(self, exercise: Exercise, decimals: int) -> None:
-        self._exercise, self._decimals = exercise, decimals
-        self._entries: list[tuple[Part, Any, float]] = []
+        self.exercise, self.decimals = exercise, decimals
+        self._answers: list[_Answer] = []
 
-    def record(self, part: Part, value: Any, score: float) -> None:
-        """`value` is None for an answer that is missing or unreadable."""
-        self._entries.append((part, value, score))
+    def record(self, part: Part, value: Value, share: float) -> None:
+        self._answers.append(_Answer(part, value, share))
 
-    def _carried(self, place: int) -> Any:
-        part, value, score = self._entries[place]
-        if score == part.points:
-            return value  # even a 0 or ±1, since it was earned
-        if part.kind not in DECIMAL_KINDS:
-            return part.answer if value is None or value in _TRIVIAL else value
-        key = from_nested(part.answer)
-        if value is None:
+    def entries_that_follow(self, part: Part, value: Value) -> list[bool]:
+        """For each entry of the value, whether the earlier answers lead to it. Empty if none can."""
+        if all(answer.value is None for answer in self._answers):
+            return []
+        try:
+            if part.follows:
+                return self._follows_by_rule(part, part.follows, value)
+            span = self._traced_span(part, value)
+        except ArithmeticError:
+            return []  # the student's own values lead to ln 0, or explode
+        return span.admits(value) if span else []
+
+    def places_read(self, part: Part) -> frozenset[int]:
+        """The places in the exercise of the earlier parts that this one is computed from."""
+        if part.follows:
+            return frozenset(part.follows.of)
+        route = self._route_to(part)
+        reads = route.reads if route else ()
+        return frozenset(place for place, answer in enumerate(self._answers) if answer.part.quantity in reads)
+
+    def mistakes_that_fit(self, part: Part, value: Value) -> Iterator[str]:
+        """The mistakes that lead from the earlier answers to this value."""
+        route = self._route_to(part)
+        for mistake, steps in route.mistaken if route else ():
+            try:
+                values = trace(steps, self._known, rounding(RoundingMode.PRODUCTS, self.decimals))
+            except ArithmeticError:
+                continue
+            if is_near(value, values[steps[-1].target.key], self.decimals):
+                yield mistake
+
+    def value_for_ticked_part(self, part: Part, key: Value) -> Value:
+        """The value to carry forward when a marker only ticked the answer.
+
+        After a slip, the student's digits are likeliest to be those that follow from it, if the key's range has them.
+        """
+        has_slipped = any(answer.value is not None and answer.share < 1 for answer in self._answers)
+        if not has_slipped or not (route := self._route_to(part)):
             return key
-        pairs = zip(value.entries, key.entries, strict=True)
-        return Array(tuple(true if _is_trivial(own, true, self._decimals) else own for own, true in pairs), key.shape)
+        try:
+            own = self._calculation(route).as_key(self._known)[route.steps[-1].target.key]
+        except ArithmeticError:
+            return key
+        return own if Number(part).share_right(own) == 1 else key
 
     @cached_property
-    def _problem(self) -> Problem:
-        return read_problem(self._exercise.problem)
+    def problem(self) -> Problem:
+        return read_problem(self.exercise.problem)
+
+    def given(self) -> dict[str, Array]:
+        """What the exercise prints."""
+        return self.problem.given | {name: from_nested(value) for name, value in self.exercise.given.items()}
 
     @cached_property
     def _known(self) -> dict[str, Array]:
-        return self._given()
+        """What is given, and the earlier answers that `_route_to` has carried so far."""
+        return self.given()
 
-    def _given(self) -> dict[str, Array]:
-        return self._problem.given | {name: from_nested(value) for name, value in self._exercise.given.items()}
+    def _route_to(self, part: Part) -> _Route | None:
+        """None for a part that is not a step of the exercise's problem."""
+        if not (part.quantity and part.accept):
+            return None
+        for place, (earlier, _, _) in enumerate(self._answers):
+            if earlier.quantity and earlier.accept and earlier.quantity not in self._known:
+                self._known[earlier.quantity] = self._carried_array(place)
+        route = _route(self.problem.network, self.problem.training, part.quantity, frozenset(self._known))
+        return route if route.steps else None
 
-    def _route_to(self, part: Part) -> tuple[list[Step], list[tuple[str, Any]], dict[str, Array]]:
-        known = self._known
-        for place, (earlier, _, _) in enumerate(self._entries):
-            if earlier.quantity and earlier.kind in DECIMAL_KINDS and earlier.quantity not in known:
-                known[earlier.quantity] = self._carried(place)
-        return *_route(self._problem.network, self._problem.training, part.quantity or "", frozenset(known)), known
-
-    def behind_a_dot(self, part: Part, key: Any) -> Any:
-        """A marker's dot hides the student's digits. After a slip, the likeliest are those that follow from it."""
-        has_slipped = any(value is not None and score < each.points for each, value, score in self._entries)
-        if not has_slipped or not part.quantity or part.kind not in DECIMAL_KINDS:
-            return key
-        steps, _, known = self._route_to(part)
-        try:
-            own = Calculation(self._problem, steps, self._decimals).as_key(known)[part.quantity]
-        except ArithmeticError:
-            return key
-        return own if all(key_span(part).admits(own)) else key
-
-    def share_right(self, part: Part, value: Any) -> float:
-        """How much of `value` is right, given the earlier answers."""
-        if not any(earlier is not None for _, earlier, _ in self._entries):
-            return 0
-        if part.kind not in DECIMAL_KINDS:
-            return part.follows is not None and value == self._derived(part)
-        try:
-            span = self._product_span(part) if part.follows else self._traced_span(part, value)
-        except ArithmeticError:
-            return 0  # the student's own values lead to ln 0, or explode
-        if span is None:
-            return 0
-        keys = from_nested(part.answer).entries
-        # A huge earlier value saturates every gate, and a guess of 0 or ±1 would then fit.
-        guessed = (
-            _is_trivial(own, key, self._decimals) and abs(own - key) > 0.2
-            for own, key in zip(value.entries, keys, strict=True)
-        )
-        return sum(fits and not guess for fits, guess in zip(span.admits(value), guessed, strict=True)) / len(keys)
+    def _calculation(self, route: _Route) -> Calculation:
+        return Calculation(self.problem, route.steps, self.decimals)
 
     def _traced_span(self, part: Part, value: Array) -> Span | None:
-        if not part.quantity:
+        """The range that the earlier answers lead to, unless the value is plainly outside it."""
+        if not (route := self._route_to(part)):
             return None
-        steps, _, known = self._route_to(part)
-        calculation = Calculation(self._problem, steps, self._decimals)
-        expected = calculation.as_key(known)[part.quantity]
-        pairs = zip(value.entries, expected.entries, strict=True)
-        if all(abs(own - true) > _FAR * unit(self._decimals) * max(Decimal(1), abs(true)) for own, true in pairs):
+        calculation, name = self._calculation(route), route.steps[-1].target.key
+        pairs = zip(value.entries, calculation.as_key(self._known)[name].entries, strict=True)
+        if all(abs(own - due) > _FAR * unit(self.decimals) * max(Decimal(1), abs(due)) for own, due in pairs):
             return None
-        return calculation.span(part.quantity, calculation.honest(known))
+        return calculation.span(name, calculation.traces_by_rounding_mode(self._known))
 
-    def _product_span(self, part: Part) -> Span:
-        assert part.follows is not None
-        product = Hadamard(*(num(self._carried(place)) for place in part.follows.of))
-        return accepted_span([value_of(product, {}, rounding(way, self._decimals)) for way in Way], self._decimals)
+    def _carried_array(self, place: int) -> Array:
+        """An earlier answer as later steps use it. The key stands in for what is missing or trivial."""
+        part, value, share = self._answers[place]
+        key = from_nested(part.answer)
+        if value is None or share == 1:
+            return key if value is None else value
+        pairs = zip(value.entries, key.entries, strict=True)
+        return Array(tuple(true if rounded(own, self.decimals) in _TRIVIAL else own for own, true in pairs), key.shape)
 
-    def _derived(self, part: Part) -> Any:
-        assert part.follows is not None
-        if part.follows.rule == "sum":
-            errors = (
-                factor * (self._carried(place) - self._entries[place][0].answer)
-                for place, factor in part.follows.of.items()
-            )
-            return part.answer + sum(errors)
-        (place,) = part.follows.of
-        chances = self._carried(place).entries
-        # Any guess agrees with some list of numbers, so the list must be partly right or at least sum to 1.
-        is_earnest = self._entries[place][2] > 0 or abs(sum(chances) - 1) <= 3 * unit(self._decimals)
-        return LETTERS[chances.index(max(chances))] if is_earnest and chances.count(max(chances)) == 1 else None
+    def _carried_count(self, place: int) -> int:
+        part, value, share = self._answers[place]
+        return int(part.answer if value is None or (value in _TRIVIAL and share < 1) else value)
 
-    def mistakes_that_fit(self, part: Part, value: Any) -> Iterator[str]:
-        """Those that lead from the earlier answers to `value`."""
-        if part.kind in DECIMAL_KINDS and part.quantity:
-            _, mistaken, known = self._route_to(part)
-            for mistake, steps in mistaken:
-                try:
-                    wrong = trace(steps, known, rounding(Way.PRODUCTS, self._decimals))[part.quantity]
-                except ArithmeticError:
-                    continue
-                if is_near(value, wrong, self._decimals):
-                    yield mistake
+    def _follows_by_rule(self, part: Part, follows: Follows, value: Value) -> list[bool]:
+        if follows.rule == "product":
+            product = Hadamard(*(num(self._carried_array(place)) for place in follows.of))
+            results = [value_of(product, {}, rounding(mode, self.decimals)) for mode in RoundingMode]
+            return accepted_span(results, self.decimals).admits(value)
+        if follows.rule == "largest":
+            return [value == self._likeliest_class(*follows.of)]
+        return [value in self._counts_that_follow(part, follows)]
+
+    def _counts_that_follow(self, part: Part, follows: Follows) -> set[int]:
+        errors = (
+            factor * (self._carried_count(place) - self._answers[place].part.answer)
+            for place, factor in follows.of.items()
+        )
+        total = part.answer + sum(errors)
+        if min(follows.of.values()) > 0:
+            return {total}
+        # A difference. A slip can change which count is the largest, and so which is taken from which.
+        counts = [self._carried_count(place) for place in range(len(self._answers))]
+        return {total, max(counts) - min(counts)}
+
+    def _likeliest_class(self, place: int) -> str | None:
+        """The letter of the student's largest probability, if those are partly right or at least sum to 1."""
+        chances = self._carried_array(place).entries
+        are_probabilities = self._answers[place].share > 0 or abs(sum(chances, Decimal(-1))) <= 3 * unit(self.decimals)
+        return LETTERS[chances.index(max(chances))] if are_probabilities and chances.count(max(chances)) == 1 else None

@@ -1,93 +1,111 @@
-"""One typed answer against one part."""
+"""Reading each answer of an exercise, and comparing it with the key and with the student's own earlier answers."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import localcontext
 
-from lstm_sym import limits
-from lstm_sym.algebra.arrays import Array, from_nested
-from lstm_sym.algebra.rounding import CONTEXT, MARGIN, Span, unit
-from lstm_sym.answers.typed import picks, values
-from lstm_sym.answers.typed.text import Unreadable, cleaned
-from lstm_sym.exercises.model import DECIMAL_KINDS, Part
-from lstm_sym.networks.given import given_shape
-
-# A known wrong answer is one key-rounded number; a student who made that mistake may be this far from it.
-_MISTAKE_REACH = MARGIN + 1
-
-key_formula = lru_cache(maxsize=1024)(values.formula_values)
+from lstm_sym.algebra.rounding import CONTEXT
+from lstm_sym.answers.base import AnswerKind, Conventions, Value
+from lstm_sym.answers.kinds import kind_of
+from lstm_sym.answers.typed.text import Unreadable
+from lstm_sym.exercises.model import Exercise, Part
+from lstm_sym.marking.follow_through import OwnWork
+from lstm_sym.marking.rough_work import RoughWork
+from lstm_sym.responses.records import Blank, Boxes, Entry, Pending, Ticked, Typed
 
 
-def readings(part: Part, typed: str, decimals: int, lang: str) -> Sequence[Any]:
-    """Each way to read the text, the likeliest first; none if it is blank. Raises Unreadable."""
-    text = typed.strip()
-    if len(text) > limits.ANSWER_LENGTH:
-        raise Unreadable("too-long")
-    text = cleaned(text)
-    if len(text) > limits.ANSWER_LENGTH:  # one Unicode character can stand for eighteen
-        raise Unreadable("too-long")
-    if not text.strip("-"):
-        return []
-    match part.kind:
-        case "integer":
-            return values.read_integer(text)
-        case "formula":
-            return values.read_formula(text)
-        case "shape":
-            return _with_column_as_vector(values.read_shape(text)[0])
-        case "choice":
-            return picks.read_choice(text, part.options)
-        case "boolean":
-            return picks.read_boolean(text)
-        case "order":
-            return picks.read_order(text, len(part.answer), part.options)
-    return values.read_decimals(text, given_shape(part.answer), decimals, comma_first=lang != "en")
+@dataclass(slots=True)
+class Judged:
+    """The facts about one answer, before any marks are given."""
+
+    kind: AnswerKind
+    entry: Entry
+    value: Value = None  # None if there is nothing to compare
+    unreadable: str = ""  # why, as a key under `unreadable` in the catalogues
+    # For each entry of the value, whether the earlier answers lead to it.
+    follows: Sequence[bool] = ()
+    share_right: float = 0
+    reads: frozenset[int] = frozenset()  # the places of the earlier parts that it follows from
+    # The mistakes that give this value from the exercise's numbers, and from the student's earlier answers.
+    known_mistakes: frozenset[str] = frozenset()
+    own_mistakes: frozenset[str] = frozenset()
+
+    @property
+    def part(self) -> Part:
+        return self.kind.part
+
+    @property
+    def share_following(self) -> float:
+        return _share(self.follows)
+
+    @property
+    def gains_by_following(self) -> bool:
+        return self.share_following > self.share_right
 
 
-def _with_column_as_vector(shape: list[int | None]) -> list[list[int | None]]:
-    """(n, 1) for a vector is for the lecturer to judge."""
-    return [shape, [length for length in shape if length != 1]] if len(shape) == 2 else [shape]
+def _share(entries: Sequence[bool]) -> float:
+    return sum(entries) / len(entries) if entries else 0
 
 
-def key_span(part: Part) -> Span:
-    assert part.accept is not None
-    return Span(from_nested(part.accept.low), from_nested(part.accept.high))
+def readings(kind: AnswerKind, entry: Entry, conventions: Conventions) -> Sequence[Value]:
+    """Each way to read the entry, the likeliest first. Raises Unreadable."""
+    match entry:
+        case Typed(text):
+            return kind.read_text(text, conventions)
+        case Boxes(boxes):
+            return kind.read_boxes(boxes, conventions)
+        case Ticked():
+            return [kind.value_of(kind.part.answer)]
+    return []
 
 
-def share_within(span: Span, value: Array) -> float:
-    return sum(span.admits(value)) / len(value.entries)
+def read_entry(kind: AnswerKind, entry: Entry, conventions: Conventions) -> Judged:
+    """The entry's likeliest reading against the key. Where a less likely one would be right, a person must decide."""
+    try:
+        values = readings(kind, entry, conventions)
+    except Unreadable as reason:
+        return Judged(kind, entry, unreadable=str(reason))
+    if not values:
+        return Judged(kind, entry)
+    if kind.marked_by_person:
+        return Judged(kind, Pending("open", entry.text))
+    share = kind.share_right(values[0])
+    if share < 1 and any(kind.share_right(other) == 1 for other in values[1:]):
+        return Judged(kind, entry, unreadable="ambiguous")
+    return Judged(kind, entry, values[0], share_right=share)
 
 
-def share_right(part: Part, value: Any) -> float:
-    """From 0 to 1. Vectors and matrices earn by entry."""
-    if part.kind in DECIMAL_KINDS:
-        return share_within(key_span(part), value)
-    if part.before is not None:
-        return all(value.index(first) < value.index(second) for first, second in part.before)
-    return is_same(part, value, part.answer, 0)
+def judge_exercise(
+    exercise: Exercise, entries: Mapping[str, Entry], conventions: Conventions, fewer_decimals: int | None = None
+) -> list[Judged]:
+    """Each part in turn; one with no entry is blank. With `fewer_decimals`, work to that many is accepted too."""
+    work = OwnWork(exercise, conventions.decimals)
+    rough = RoughWork(exercise, fewer_decimals) if fewer_decimals else None
+    answers = []
+    with localcontext(CONTEXT):
+        for part in exercise.parts:
+            answer = read_entry(kind_of(part), entries.get(part.id, Blank()), conventions)
+            if isinstance(answer.entry, Ticked):
+                answer.value = work.value_for_ticked_part(part, answer.value)
+            elif answer.value is not None and answer.share_right < 1:
+                _explain(answer, work, rough)
+            for each in filter(None, (work, rough)):
+                each.record(part, answer.value, max(answer.share_right, answer.share_following))
+            answers.append(answer)
+    return answers
 
 
-def is_near(value: Array, other: Array, decimals: int) -> bool:
-    reach = CONTEXT.multiply(_MISTAKE_REACH, unit(decimals))
-    return all(difference.copy_abs() <= reach for difference in map(CONTEXT.subtract, value.entries, other.entries))
-
-
-def is_same(part: Part, value: Any, stored: Any, decimals: int) -> bool:
-    """Whether a reading is an answer as quiz.json stores it."""
-    if part.kind in DECIMAL_KINDS:
-        return is_near(value, from_nested(stored), decimals)
-    return bool(value == (key_formula(stored) if part.kind == "formula" else stored))
-
-
-def read_once(part: Part, typed: str, decimals: int, lang: str) -> tuple[Any, float]:
-    """The likeliest reading, or None if blank, and how right it is.
-
-    Where a less likely reading would be fully right, a person must decide.
-    """
-    found = readings(part, typed, decimals, lang)
-    if not found:
-        return None, 0
-    share = share_right(part, found[0])
-    if share < 1 and any(share_right(part, other) == 1 for other in found[1:]):
-        raise Unreadable("ambiguous")
-    return found[0], share
+def _explain(answer: Judged, work: OwnWork, rough: RoughWork | None) -> None:
+    """Fills in how the student may have come by a value that is not the key's."""
+    part, value = answer.part, answer.value
+    answer.follows = work.entries_that_follow(part, value)
+    if rough and rough.is_rough(part, value):
+        answer.share_right = max(answer.share_right, _share(rough.right_entries(part, value)))
+        answer.follows = max(answer.follows, rough.entries_that_follow(part, value), key=_share)
+    if answer.gains_by_following:
+        answer.reads = work.places_read(part)
+    answer.known_mistakes = frozenset(
+        wrong.mistake for wrong in part.mistakes if answer.kind.is_same(value, wrong.answer, work.decimals)
+    )
+    if answer.share_following < 1:
+        answer.own_mistakes = frozenset(work.mistakes_that_fit(part, value))

@@ -1,96 +1,247 @@
-"""Whose paper each row is. Nobody is marked against a guessed sheet."""
+"""Whose each response is, and which paper it answers. Where that is in doubt it is held, never guessed."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
 
-from lstm_sym.marking.responses import Notice, Submission
-from lstm_sym.people.ids import IdFinder, loose_id
-from lstm_sym.quiz.stored import Sheet
+from lstm_sym.marking.paper import Paper
+from lstm_sym.marking.row_rulings import RowRuling, ruling_on
+from lstm_sym.people.ids import IdFinder
+from lstm_sym.people.names import NameList, could_be_one_person, name_words
+from lstm_sym.people.spellings import one_spelling_each
+from lstm_sym.quiz.stored import SPARE_PREFIX, StoredQuiz
+from lstm_sym.responses.notices import Notice, NoticeKind
+from lstm_sym.responses.records import Response
+
+_BEFORE_A_SHEET = re.compile(r"^(sheet|version|paper|versi|lembar|paket|kode|tipe)( soal)?:? ", re.IGNORECASE)
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
-class Paper:
+class Held:
+    """A response that is not marked until the lecturer rules on it."""
+
+    response: Response
+    kind: NoticeKind
+    why: str
+    student: str = ""  # the id on it
+
+    @property
+    def notice(self) -> Notice:
+        message = f'{self.response.place}: not marked: {self.why}. To settle it, rule on row = "{self.response.code}"'
+        return Notice(self.kind, self.student, message)
+
+
+@dataclass
+class Sitting:
+    """One student, and the responses that are surely theirs."""
+
     student: str
-    name: str
-    sheet: Sheet
-    submissions: list[Submission]
+    name: str = ""
+    group: str = ""
+    paper: Paper | None = None  # None where nothing settles it
+    responses: list[Response] = field(default_factory=list)
+    is_held: bool = False  # a held response may be theirs too
 
 
-def match(sheets: Sequence[Sheet], submissions: Sequence[Submission], notices: list[Notice]) -> list[Paper]:
-    by_id = {sheet.id: sheet for sheet in sheets}
-    roster = [sheet.id for sheet in sheets if sheet.student]
-    enrolled, sheet_ids, spellings = IdFinder(roster), IdFinder(by_id), _spellings(submissions)
-    rows: dict[str, list[Submission]] = defaultdict(list)
-    for row in submissions:
-        if row.student:
-            rows[enrolled.find(row.student) or spellings[row.student]].append(row)
+@dataclass(frozen=True)
+class _Claim:
+    """What a response says of itself, once any ruling has corrected it."""
+
+    response: Response
+    student: str
+    sheet: str
+    is_student_ruled: bool
+    is_sheet_ruled: bool
+
+
+class Matching:
+    """Sorts a class's responses into `sittings` and `held`."""
+
+    def __init__(self, quiz: StoredQuiz, responses: Sequence[Response], rulings: Sequence[RowRuling]) -> None:
+        self.sittings: dict[str, Sitting] = {}
+        self.held: list[Held] = []
+        self.notices: list[Notice] = []
+        self._exercises = len(quiz.sheets[0].exercises)
+        self._sheets = {sheet.id: sheet for sheet in quiz.sheets}
+        self._roster = {sheet.id: sheet.student for sheet in quiz.sheets if sheet.student}
+        self._names = NameList({student: details.name for student, details in self._roster.items()})
+        self._enrolled, self._sheet_ids = IdFinder(self._roster), IdFinder(self._sheets)
+        self._named_wrongly: set[str] = set()
+
+        by_student: dict[str, list[_Claim]] = defaultdict(list)
+        for claim in self._claims(responses, rulings):
+            if self._says_whose(claim):
+                by_student[claim.student].append(claim)
+        for student, claims in by_student.items():
+            self._seat(student, claims)
+        self._hold_shared_spares(by_student)
+        for student in self._named_wrongly:
+            # A student whose id someone else wrote keeps the mark of their own row, if they have one.
+            self.sittings[student].is_held |= not any(each.entries for each in self.sittings[student].responses)
+        self.notices += [
+            Notice("missing-student", student, f"{student} is on the roster but in no responses file")
+            for student in self._roster
+            if student not in self.sittings
+        ]
+
+    def hold(self, response: Response, kind: NoticeKind, why: str, student: str, maybe: Iterable[str]) -> Held:
+        """Sets a response aside. `maybe` are the students whose it may be, and whose marks must therefore wait."""
+        for each in maybe:
+            sitting = self._sitting(each)
+            sitting.is_held = True
+            sitting.responses = [other for other in sitting.responses if other is not response]
+        self.held.append(Held(response, kind, why, student))
+        return self.held[-1]
+
+    def _hold(self, claim: _Claim, kind: NoticeKind, why: str, maybe: Iterable[str]) -> None:
+        self.notices.append(self.hold(claim.response, kind, why, claim.student, maybe).notice)
+
+    def _sitting(self, student: str) -> Sitting:
+        if student not in self.sittings:
+            self.sittings[student] = Sitting(student)
+            if listed := self._roster.get(student):
+                paper = Paper.whole(self._sheets[student], self._exercises)
+                self.sittings[student] = Sitting(student, listed.name, listed.group, paper)
+        return self.sittings[student]
+
+    def _called(self, students: Sequence[str]) -> str:
+        """102 (Budi) or 105 (Budi Santoso)"""
+        named = [f"{each} ({self._roster[each].name})" if each in self._roster else each for each in students]
+        return " or ".join(named[:_MOST_NAMED]) + (" or others" if named[_MOST_NAMED:] else "")
+
+    def _claims(self, responses: Sequence[Response], rulings: Sequence[RowRuling]) -> Iterable[_Claim]:
+        ids_by_file: dict[str, list[str]] = defaultdict(list)
+        for response in responses:
+            ids_by_file[response.source.file].append(response.student)
+        spellings = one_spelling_each(ids_by_file.values())
+        for response in responses:
+            ruling = ruling_on(response, rulings) or RowRuling("")
+            if not ruling.ignore:
+                written = str(ruling.student or response.student)
+                student = self._enrolled.find(written) or spellings.get(written, written)
+                if not ruling.student and student not in self._roster:
+                    student = self._by_name_alone(response) or student
+                yield _Claim(
+                    response, student, ruling.sheet or response.sheet, bool(ruling.student), bool(ruling.sheet)
+                )
+
+    def _by_name_alone(self, response: Response) -> str:
+        """The student, where a form asked for no id, or has only an e-mail address that the roster lacks."""
+        if not self._roster:
+            return "" if response.source.has_ids else response.name
+        if response.source.has_ids and "@" not in response.student:
+            return ""
+        namesakes = self._names.exactly(response.name)
+        return namesakes[0] if len(namesakes) == 1 else ""
+
+    def _says_whose(self, claim: _Claim) -> bool:
+        """Whether the id and the name point to one student. If not, the response is held."""
+        response, student = claim.response, claim.student
+        if student and (claim.is_student_ruled or not response.entries or not self._roster):
+            return True
+        if student in self._roster and self._names.is_name_of(student, response.name):
+            return True
+        others = [each for each in self._names.likeliest(response.name) if each != student]
+        whose = f"the name '{response.name[:60]}' is that of {self._called(others)}" if others else ""
+        maybe = others if response.entries and len(others) <= _MOST_NAMED else []
+        if not student:
+            why = "; ".join(filter(None, [response.id_fault or "it has no student id", whose]))
+            self._hold(claim, "unknown-student", why, maybe)
+        elif student in self._roster:
+            whose = whose or f"the name is '{response.name[:60]}'"
+            self._named_wrongly.add(self._sitting(student).student)
+            maybe = maybe or [student]
+            self._hold(claim, "name-mismatch", f"the id is that of {self._called([student])}, but {whose}", maybe)
+        elif maybe:
+            self._hold(claim, "unknown-student", f"{student} is not on the roster, and {whose}", maybe)
         else:
-            notices.append(
-                Notice("unknown-student", "", f"{row.place}: not marked: {row.fault or 'it has no student id'}")
-            )
-    papers = []
-    for student, own in rows.items():
-        is_enrolled = student in by_id and by_id[student].student is not None
+            return True
+        return False
+
+    def _seat(self, student: str, claims: list[_Claim]) -> None:
+        """Finds the student's paper, or holds their responses."""
+        sitting = self._sitting(student)
+        sitting.name = sitting.name or next((each.response.name for each in claims if each.response.name), "")
+        sitting.group = sitting.group or next((each.response.group for each in claims if each.response.group), "")
+        if student not in self._roster:
+            claims = self._under_one_name(claims)
+        claims = [claim for claim in claims if not self._is_on_a_classmates_paper(claim)]
         # A row left as the blank file had it does not contradict the one with the answers.
-        answered = [row for row in own if row.sheet and any(row.cells.values())]
-        written = {row.sheet for row in answered or own if row.sheet}
-        named = {
-            sheet_ids.find(each)
-            or sheet_ids.find(re.sub(r"(?i)^(sheet|version|paper|versi|lembar|paket|kode|tipe)( soal)?:? ", "", each))
-            for each in written
-        }
-        named = named or ({student} if is_enrolled else {sheets[0].id} if len(sheets) == 1 and not roster else set())
-        if len(named) != 1 or None in named:
-            notices.append(_unmatched(student, own, written, bool(roster)))
-            continue
-        sheet = by_id[named.pop() or ""]
-        listed = by_id[student].student if is_enrolled else None
-        if sheet.student and sheet.id != student:
-            notices.append(
-                Notice(
-                    "unknown-sheet",
-                    student,
-                    f"{own[0].place}: {student} is marked on the paper of {sheet.id}, as the row says",
-                )
-            )
-        elif roster and not is_enrolled:
-            notices.append(
-                Notice(
-                    "unknown-student", student, f"{own[0].place}: {student} is not on the roster; marked on {sheet.id}"
-                )
-            )
-        papers.append(
-            Paper(student, listed.name if listed else next((row.name for row in own if row.name), ""), sheet, own)
-        )
-    notices += [
-        Notice("missing-student", each, f"{each} is on the roster but in no responses file")
-        for each in roster
-        if each not in rows
-    ]
-    return papers
+        answered = [claim for claim in claims if claim.response.entries]
+        written = {each.sheet for each in answered if each.sheet} or {each.sheet for each in claims if each.sheet}
+        paper = self._paper_for(student, written, [claim.response for claim in answered])
+        if paper or not answered:
+            sitting.paper, sitting.responses = paper or sitting.paper, [claim.response for claim in claims]
+            if paper and answered and self._roster and student not in self._roster:
+                message = f"{answered[0].response.place}: {student} is not on the roster; marked on {paper.label}"
+                self.notices.append(Notice("unknown-student", student, message))
+            return
+        sitting.paper = None
+        for claim in answered:
+            if written or claim.response.versions:
+                named = " and ".join(repr(each[:40]) for each in sorted({*written, *claim.response.versions.values()}))
+                why = f"the sheet of {student} is given as {named}, which is not one sheet of this quiz"
+                self._hold(claim, "unknown-sheet", why, [student])
+            elif self._roster:
+                self._hold(claim, "unknown-student", f"{student} is not on the roster", [student])
+            else:
+                why = f"this quiz has several versions, so a 'sheet' column must say which one {student} had"
+                self._hold(claim, "unknown-sheet", why, [student])
 
+    def _under_one_name(self, claims: list[_Claim]) -> list[_Claim]:
+        """With no roster to say whose an id is, rows that give it different names are held."""
+        named = [each for each in claims if each.response.entries and not each.is_student_ruled]
+        names = list({name_words(each.response.name): each.response.name for each in named}.values())
+        if all(could_be_one_person(*pair) for pair in combinations(names[:20], 2)):
+            return claims
+        listed = " and ".join(f"'{name[:60]}'" for name in names[:_MOST_NAMED] if name)
+        for claim in named:
+            self._hold(claim, "name-mismatch", f"the id {claim.student} is used by {listed}", [claim.student])
+        return [claim for claim in claims if claim not in named]
 
-def _unmatched(student: str, rows: Sequence[Submission], written: set[str], has_roster: bool) -> Notice:
-    if written:
-        named = " and ".join(repr(each[:40]) for each in sorted(written))
-        cause = f"the sheet is given as {named}, which is not one sheet of this quiz"
-    elif has_roster:
-        return Notice("unknown-student", student, f"{rows[0].place}: not marked: {student} is not on the roster")
-    else:
-        cause = "this quiz has several versions, so a 'sheet' column must say which one"
-    return Notice("unknown-sheet", student, f"{rows[0].place}: {student} is not marked: {cause}")
+    def _find_sheet(self, written: str) -> str | None:
+        return self._sheet_ids.find(written) or self._sheet_ids.find(_BEFORE_A_SHEET.sub("", written))
 
+    def _is_on_a_classmates_paper(self, claim: _Claim) -> bool:
+        """Whether it names the paper that was printed for someone else. If so, it is held."""
+        owner = self._find_sheet(claim.sheet) if claim.sheet and not claim.is_sheet_ruled else None
+        if owner is None or owner not in self._roster or owner == claim.student:
+            return False
+        if claim.response.entries:
+            why = f"{self._called([claim.student])} names the paper of {self._called([owner])}"
+            self._hold(claim, "shared-sheet", why, [claim.student])
+        return True
 
-def _spellings(submissions: Sequence[Submission]) -> dict[str, str]:
-    """007 in one file and 7 in another are one student, unless some file has both."""
-    forms: dict[str, dict[object, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for row in submissions:
-        forms[loose_id(row.student)][row.file].add(row.student)
-    found: dict[str, str] = {}
-    for by_file in forms.values():
-        every = sorted(set().union(*by_file.values()), key=lambda each: (-len(each), each))
-        are_distinct = any(len({each.casefold() for each in spelt}) > 1 for spelt in by_file.values())
-        found |= {each: each if are_distinct else every[0] for each in every}
-    return found
+    def _paper_for(self, student: str, written: set[str], answered: Sequence[Response]) -> Paper | None:
+        """The one paper that all of a student's responses agree on."""
+        named = {self._find_sheet(each) for each in written}
+        if not named and (student in self._roster or (len(self._sheets) == 1 and not self._roster)):
+            named = {student if student in self._roster else next(iter(self._sheets))}
+        versions = []
+        for number in range(1, self._exercises + 1):
+            drawn = {self._sheet_ids.find(each.versions[number]) for each in answered if number in each.versions}
+            sheet, *others = drawn or named or {None}
+            if sheet is None or others:
+                return None
+            versions.append(self._sheets[sheet])
+        return Paper(versions)
+
+    def _hold_shared_spares(self, by_student: dict[str, list[_Claim]]) -> None:
+        """A spare is one paper, so two students cannot both have sat it."""
+        sitters: dict[str, list[str]] = defaultdict(list)
+        for sitting in self.sittings.values():
+            sheet = sitting.paper.label if sitting.paper else ""
+            is_spare = sheet.startswith(SPARE_PREFIX) and sheet not in self._roster
+            if is_spare and any(each.entries and not each.versions for each in sitting.responses):
+                sitters[sheet].append(sitting.student)
+        for sheet, students in sitters.items():
+            for student in students if len(students) > 1 else ():
+                seated = [each for each in by_student[student] if each.response in self.sittings[student].responses]
+                if not any(claim.is_sheet_ruled for claim in seated):
+                    others = self._called([each for each in students[: _MOST_NAMED + 2] if each != student])
+                    why = f"{self._called([student])} names {sheet}, and so does {others.replace(' or ', ' and ')}"
+                    for claim in (claim for claim in seated if claim.response.entries):
+                        self._hold(claim, "shared-sheet", why, [student])

@@ -1,134 +1,106 @@
-"""From the rows about one paper to one entry for each part."""
+"""From all the responses about one paper to one entry for each part."""
 
-import re
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
 
-from lstm_sym.answers.typed.text import Unreadable
-from lstm_sym.exercises.model import Exercise, Part
-from lstm_sym.marking.judging import read_once
-from lstm_sym.marking.matching import Paper
-from lstm_sym.marking.paper import AsTheKey, Awarded, Entry, Held, Marker
-from lstm_sym.marking.responses import Notice, Submission
-from lstm_sym.marking.results import Status
-from lstm_sym.quiz.answers import typed_answer
+from lstm_sym.answers.base import AnswerKind, Conventions
+from lstm_sym.answers.kinds import kind_of
+from lstm_sym.marking.judging import read_entry
+from lstm_sym.marking.marker import Marker
+from lstm_sym.marking.paper import Paper
+from lstm_sym.responses.notices import Notice
+from lstm_sym.responses.records import Awarded, Blank, Entry, Pending, Response, Source, Ticked
 
 Repeats = Literal["last", "first", "best"]
 REPEATS: tuple[Repeats, ...] = ("last", "first", "best")
 
-# A numeric keypad types a comma for the point in some countries, and v is a tick.
-_AS_THE_KEY = (".", ",", "v", "V", "✓")
-_REST_AS_THE_KEY = ("*", "..")
-_LEFT_BLANK, _REST_LEFT_BLANK = "-", ("--", "—", "–")
+
+class _Offer(NamedTuple):
+    """What one marker's row, or one student's submissions of one form, say."""
+
+    entries: Mapping[str, Entry]
+    source: Source
+    place: str
 
 
-def merged_entries(paper: Paper, marker: Marker, repeats: Repeats, notices: list[Notice]) -> dict[str, Entry]:
-    rows = [row for row in paper.submissions if row.by_marker] + _one_for_each_form(paper, marker, repeats, notices)
-    if not any(any(row.cells.values()) for row in rows):
-        notices.append(Notice("no-answers", paper.student, f"{rows[0].place}: {paper.student} has no answers"))
+def merged_entries(
+    student: str, paper: Paper, responses: Sequence[Response], marker: Marker, repeats: Repeats
+) -> tuple[dict[str, Entry], list[Notice]]:
+    """The entries by part, and notices of repeats and conflicts."""
+    offers = [_Offer(each.entries, each.source, each.place) for each in responses if each.source.by_marker]
+    notices = []
+    for submissions in _by_form(responses):
+        offers.append(_counted_submission(paper, submissions, marker, repeats))
+        if len(submissions) > 1:
+            notices.append(_repeat_notice(student, submissions, offers[-1].place, repeats))
     entries: dict[str, Entry] = {}
-    for exercise in paper.sheet.exercises:
-        offered = [(row, _marker_entries(exercise, row, marker) if row.by_marker else row.cells) for row in rows]
-        for part in exercise.parts:
-            found = [(row, cells[part.id]) for row, cells in offered if cells.get(part.id)]
-            if part.kind == "open" and any(row.by_marker for row, _ in found):
-                found = [(row, entry) for row, entry in found if row.by_marker]
-            if len(found) > 1 and not all(_agree(part, found[0][1], entry, marker) for _, entry in found[1:]):
-                versions = "; ".join(
-                    f"'{row.cells.get(part.id, '')[:60] or 'the rest'}' in {row.place}" for row, _ in found
-                )
-                notices.append(Notice("conflict", paper.student, f"{paper.student}, {part.id}: {versions}"))
-                entries[part.id] = Held(
-                    Status.PENDING,
-                    "pending.conflict",
-                    " | ".join(row.cells[part.id] for row, _ in found if part.id in row.cells),
-                )
-            elif found:
-                entries[part.id] = found[0][1]
-            elif not any(part.id in row.cells and not row.by_marker for row in rows):
-                entries[part.id] = Held(
-                    Status.PENDING, "pending.open" if part.kind == "open" else "pending.not-entered"
-                )
-    return entries
+    for part in paper.parts:
+        found = [offer for offer in offers if part.id in offer.entries]
+        if len(found) > 1 and kind_of(part).marked_by_person:
+            found = [offer for offer in found if offer.source.by_marker] or found
+        if not found:
+            # An empty cell in a student's form is a blank. In a marker's file, it has yet to be typed.
+            if not any(part.id in offer.source.parts and not offer.source.by_marker for offer in offers):
+                entries[part.id] = Pending("open" if kind_of(part).marked_by_person else "not-entered")
+            continue
+        first, *others = (offer.entries[part.id] for offer in found)
+        if all(_agree(kind_of(part), first, other, marker.conventions) for other in others):
+            entries[part.id] = first
+        else:
+            versions = "; ".join(f"'{_as_written(offer.entries[part.id])[:60]}' in {offer.place}" for offer in found)
+            notices.append(Notice("conflict", student, f"{student}, {part.id}: {versions}"))
+            entries[part.id] = Pending("conflict", " | ".join(map(_as_written, (first, *others))))
+    return entries, notices
 
 
-def _marker_entries(exercise: Exercise, row: Submission, marker: Marker) -> dict[str, Entry]:
-    cells = {part.id: row.cells[part.id].lstrip("'") for part in exercise.parts if part.id in row.cells}
-    rests = {
-        "." if cell in _REST_AS_THE_KEY else _LEFT_BLANK
-        for cell in cells.values()
-        if cell in (*_REST_AS_THE_KEY, *_REST_LEFT_BLANK)
-    }
-    entries: dict[str, Entry] = {}
-    for part in exercise.parts:
-        if part.id not in cells:
-            continue  # another marker's question
-        # Full points for prose are never given in passing.
-        cell = cells[part.id] or (
-            next(iter(rests)) if len(rests) == 1 and (part.kind != "open" or _LEFT_BLANK in rests) else ""
-        )
-        if cell in (*_AS_THE_KEY, *_REST_AS_THE_KEY):
-            entries[part.id] = Awarded(part.points) if part.kind == "open" else AsTheKey(typed_answer(part, marker.say))
-        elif cell in (_LEFT_BLANK, *_REST_LEFT_BLANK):
-            entries[part.id] = Held(Status.BLANK, "")
-        elif cell:
-            entries[part.id] = _points(cell, part) if part.kind == "open" else cell
-    return entries
+def _as_written(entry: Entry) -> str:
+    return entry.text or ("." if isinstance(entry, Ticked | Awarded) else "-")
 
 
-def _points(cell: str, part: Part) -> Entry:
-    if re.fullmatch(r"[0-9]{1,4}([.,][0-9]{1,6})?", cell) and float(cell.replace(",", ".")) <= part.points:
-        return Awarded(float(cell.replace(",", ".")))
-    return Held(Status.PENDING, "pending.points", cell)
-
-
-def _agree(part: Part, first: Entry, second: Entry, marker: Marker) -> bool:
+def _agree(kind: AnswerKind, first: Entry, second: Entry, conventions: Conventions) -> bool:
     """0,5 and 0.50 agree, and so do any two right answers."""
-    if first == second or not isinstance(first, str) or not isinstance(second, str) or part.kind == "open":
-        return first == second
-    try:
-        (one, share), (other, other_share) = (
-            read_once(part, each, marker.decimals, marker.say.lang) for each in (first, second)
-        )
-    except Unreadable:
-        return False
-    return bool(one == other or share == other_share == 1)
+    if isinstance(first, Awarded) and isinstance(second, Awarded):
+        return first.points == second.points
+    if first == second or (isinstance(first, Blank) and isinstance(second, Blank)):
+        return True
+    one, other = (read_entry(kind, entry, conventions) for entry in (first, second))
+    return one.value is not None and bool(one.value == other.value or one.share_right == other.share_right == 1)
 
 
-def _one_for_each_form(paper: Paper, marker: Marker, repeats: Repeats, notices: list[Notice]) -> list[Submission]:
-    """A student who submits twice means one of them. An empty row never wins."""
-    by_file: dict[object, list[Submission]] = defaultdict(list)
-    for row in paper.submissions:
-        if not row.by_marker:
-            by_file[row.file, frozenset(row.cells)].append(row)  # tabs with other parts are not repeats
-    chosen = []
-    for rows in by_file.values():
-        ranked = _in_time_order([row for row in rows if any(row.cells.values())] or rows)
-        if repeats == "best" and len(ranked) > 1:
-            ranked.sort(key=lambda each: marker.mark_sheet(paper.sheet, each.cells).score)
-        chosen.append(ranked[0 if repeats == "first" else -1])
-        if len(rows) > 1:
-            message = f"{paper.student} submitted {len(rows)} times; the {repeats} counts ({chosen[-1].place})"
-            notices.append(Notice("repeat", paper.student, f"{message}. --repeats changes the rule"))
-    return chosen
-
-
-def _in_time_order(rows: Sequence[Submission]) -> list[Submission]:
-    """By the form's timestamps where their order is beyond doubt, and otherwise as the rows stand."""
-    stamps = [
-        re.match(r"(\d+)\D(\d+)\D(\d+)\D+(\d+)\D(\d+)(?:\D(\d+))?(?:\.\d+)? ?([ap]m)?", row.time[:40].lower())
-        for row in rows
+def _by_form(responses: Sequence[Response]) -> list[list[Response]]:
+    """A student's own submissions, grouped by form and from the first to the last."""
+    forms: dict[tuple[str, frozenset[str]], list[Response]] = defaultdict(list)
+    for response in responses:
+        if not response.source.by_marker:
+            forms[response.source.file, response.source.parts].append(response)  # a tab with other parts is no repeat
+    return [
+        sorted(rows, key=lambda row: row.time or datetime.min) if all(row.time for row in rows) else rows
+        for rows in forms.values()
     ]
-    moments = []
-    for stamp in stamps:
-        if stamp is None:
-            return list(rows)
-        first, second, third, hour, minute, seconds = (int(each or 0) for each in stamp.groups()[:6])
-        clock = (hour % 12 + 12 * (stamp[7] == "pm") if stamp[7] else hour, minute, seconds)
-        dates = [(first, second, third)] * 2 if first > 31 else [(third, second, first), (third, first, second)]
-        moments.append([(date, clock) for date in dates])
-    # Day first and month first: only a reading under which every date exists counts.
-    ways = [way for way in (0, 1) if all(moment[way][0][1] <= 12 for moment in moments)]
-    orders = {tuple(sorted(range(len(rows)), key=lambda place: moments[place][way])) for way in ways}
-    return [rows[place] for place in orders.pop()] if len(orders) == 1 else list(rows)
+
+
+def _counted_submission(paper: Paper, submissions: Sequence[Response], marker: Marker, repeats: Repeats) -> _Offer:
+    """The answers that stood after the first, the last or the best submission. A blank erases no earlier answer."""
+    standing: list[_Offer] = []
+    for response in [each for each in submissions if each.entries] or submissions:
+        earlier = standing[-1].entries if standing else {}
+        changes = {
+            part: entry
+            for part, entry in response.entries.items()
+            if part not in earlier or not isinstance(entry, Blank)
+        }
+        standing.append(_Offer({**earlier, **changes}, response.source, response.place))
+    if repeats == "best" and len(standing) > 1:
+        standing.sort(key=lambda offer: marker.judge(paper, offer.entries).score().score)
+    return standing[0 if repeats == "first" else -1]
+
+
+def _repeat_notice(student: str, submissions: Sequence[Response], counted: str, repeats: Repeats) -> Notice:
+    message = f"{student} submitted {len(submissions)} times; the {repeats} counts ({counted})"
+    if repeats != "first":
+        message += ", with earlier answers where it is blank"
+    if not all(each.time for each in submissions):
+        message += ". They are taken in the order of the rows, as no timestamps settle it"
+    return Notice("repeat", student, f"{message}. --repeats changes the rule")

@@ -20,7 +20,7 @@ class PartResult:
     max_score: float
     typed: str = ""
     mistake: str | None = None
-    message: str = ""  # the mistake, or why the answer is unreadable or pending, in the sheet's language
+    message: str = ""  # the mistake, or why the answer earns nothing or is pending, in the sheet's language
     ruling: str = ""  # the reason of a ruling that set this mark
 
 
@@ -32,15 +32,27 @@ class SheetResult:
     parts: dict[str, PartResult]
     student: str = ""
     name: str = ""
-    adjustments: list[str] = field(default_factory=list)  # why the score is not the sum of the parts
+    adjustments: list[str] = field(default_factory=list)  # why the score is not the sum of the parts, or not final
+    group: str = ""  # the student's class
+    versions: tuple[str, ...] = ()  # the sheet that each exercise comes from
+    absent: bool = False  # nothing at all was entered for the student
+    held: bool = False  # a response that may be the student's waits for a ruling
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether any answer has been marked, or waits to be. If none has, there is nothing to report or hand back."""
+        is_all_held = self.held and all(
+            part.status == Status.PENDING and not part.typed for part in self.parts.values()
+        )
+        return not (self.absent or is_all_held)
 
     @property
     def complete(self) -> bool:
-        """False while any part waits for a person."""
-        return all(part.status != Status.PENDING for part in self.parts.values())
+        """Whether `score` is the student's mark. Not if they were absent, or while anything waits for a person."""
+        return not (self.absent or self.held) and all(part.status != Status.PENDING for part in self.parts.values())
 
 
-def tidy(points: float) -> float:
+def round_points(points: float) -> float:
     """Without the noise of adding thirds."""
     points = round(points, 6)
     return int(points) if points == int(points) else points

@@ -7,26 +7,28 @@ from lstm_sym.algebra.rounding import accepted_span, fixed, rounded
 from lstm_sym.derivation.calculation import Calculation
 from lstm_sym.derivation.selection import needed_steps
 from lstm_sym.derivation.solution import plan_for
-from lstm_sym.exercises.model import DECIMAL_KINDS, Part
+from lstm_sym.exercises.model import Part
 from lstm_sym.marking.follow_through import OwnWork
-from lstm_sym.marking.judging import share_within
 
 
 class RoughWork(OwnWork):
-    def shares(self, part: Part, value: Array) -> tuple[float, float]:
-        """How much is right against the key at these decimals, and from the student's own answers."""
-        if part.kind not in DECIMAL_KINDS or fixed(value, self._decimals) != value:
-            return 0, 0  # an answer with all its decimals gets no wider range
-        key = from_nested(part.answer)
+    """A student's work, where `decimals` is the smaller number that a ruling accepts."""
+
+    def is_rough(self, part: Part, value: Array) -> bool:
+        """Whether the value gets the wider ranges. One with all of its decimals does not."""
+        if not part.accept or fixed(value, self.decimals) != value:
+            return False
         # The ranges are ten times as wide, and must not come to hold a 0 that the key does not round to.
-        if any(not own and rounded(true, self._decimals) for own, true in zip(value.entries, key.entries, strict=True)):
-            return 0, 0
-        results = [key]
+        pairs = zip(value.entries, from_nested(part.answer).entries, strict=True)
+        return not any(not own and rounded(true, self.decimals) for own, true in pairs)
+
+    def right_entries(self, part: Part, value: Array) -> list[bool]:
+        """For each entry, whether honest work from the given numbers leads to it."""
+        results = [from_nested(part.answer)]
         if part.quantity:
-            problem, given = self._problem, self._given()
-            steps = needed_steps(plan_for(problem.network, problem.training).steps, [part.quantity], given)
+            given = self.given()
+            steps = needed_steps(plan_for(self.problem.network, self.problem.training).steps, [part.quantity], given)
             with suppress(ArithmeticError):
-                results += [
-                    values[part.quantity] for values in Calculation(problem, steps, self._decimals).honest(given)
-                ]
-        return share_within(accepted_span(results, self._decimals), value), self.share_right(part, value)
+                traces = Calculation(self.problem, steps, self.decimals).traces_by_rounding_mode(given)
+                results += [values[part.quantity] for values in traces if steps]
+        return accepted_span(results, self.decimals).admits(value)

@@ -1,6 +1,6 @@
 """The lecturer's rulings, read from teacher/rulings.toml and checked against the quiz."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,21 +8,28 @@ import msgspec
 from msgspec.structs import replace
 
 from lstm_sym import limits
+from lstm_sym.answers.base import Conventions
+from lstm_sym.answers.kinds import kind_of
 from lstm_sym.answers.typed.picks import option_named
 from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.errors import InputError, located, unknown
 from lstm_sym.exercises.model import Part
 from lstm_sym.files import checked, read_table
-from lstm_sym.marking.judging import readings
-from lstm_sym.marking.matching import Paper
+from lstm_sym.marking.paper import Paper
+from lstm_sym.marking.row_rulings import Reason, RowRuling, is_about_rows, read_row_ruling
 from lstm_sym.people.ids import IdFinder
-from lstm_sym.quiz.stored import Sheet, StoredQuiz
+from lstm_sym.quiz.stored import StoredQuiz
+from lstm_sym.responses.notices import Notice
+from lstm_sym.responses.records import Response
 
 _Points = Annotated[float, msgspec.Meta(ge=0, le=10_000)]
+_EFFECTS = ("points", "accept", "void", "decimals", "follow_through")
 
 
 class Ruling(msgspec.Struct, frozen=True):
-    reason: Annotated[str, msgspec.Meta(pattern=r"\S", max_length=1000)]
+    """A ruling on marks."""
+
+    reason: Reason
     part: str | None = None
     student: str | int | None = None
     sheet: str | None = None
@@ -31,12 +38,16 @@ class Ruling(msgspec.Struct, frozen=True):
     void: bool | None = None
     decimals: Annotated[int, msgspec.Meta(ge=1, le=limits.DECIMALS[-1])] | None = None
     deduction: _Points | None = None
+    follow_through: bool | None = None
 
-    def covers(self, paper: Paper) -> bool:
-        return self.student in (None, paper.student) and self.sheet in (None, paper.sheet.id)
+    def covers(self, student: str, paper: Paper) -> bool:
+        if self.student not in (None, student):
+            return False
+        return self.sheet is None or self.sheet in ([paper.version_of(self.part)] if self.part else paper.version_ids)
 
     @property
     def precedence(self) -> int:
+        """The narrower the ruling, the higher."""
         return 2 if self.student is not None else 1 if self.sheet is not None else 0
 
 
@@ -44,84 +55,110 @@ class _File(msgspec.Struct):
     ruling: Annotated[list[Any], msgspec.Meta(max_length=limits.SPREADSHEET_ROWS)] = []
 
 
-def read_rulings(path: Path, quiz: StoredQuiz, papers: Sequence[Paper]) -> list[Ruling]:
-    """From the widest to the narrowest, so that a later one overrides an earlier."""
-    sheets = {sheet.id: sheet for sheet in quiz.sheets}
-    sat = {sheet.id: sheet for sheet in quiz.sheets if sheet.student} | {paper.student: paper.sheet for paper in papers}
-    students, versions, rulings = IdFinder(sat), IdFinder(sheets), []
-    with located(path):
-        for number, table in enumerate(checked(read_table(path), _File).ruling, 1):
-            with located(f"ruling {number}"):
-                ruling = _with_real_names(checked(table, Ruling), students, versions, quiz)
-                concerned = (
-                    [sat[str(ruling.student)]]
-                    if ruling.student
-                    else [sheets[ruling.sheet]]
-                    if ruling.sheet
-                    else quiz.sheets
-                )
-                if ruling.sheet not in (None, concerned[0].id):
-                    raise InputError(f"student {ruling.student} sat sheet {concerned[0].id}, not {ruling.sheet}")
-                _check_effect(ruling, concerned, quiz)
-                rulings.append(ruling)
-        voided = {ruling.part for ruling in rulings if ruling.void}
-        if voided and voided >= {part.id for part in quiz.sheets[0].parts}:
-            raise InputError("every part is void, so there is nothing to rescale")
-    return sorted(rulings, key=lambda ruling: ruling.precedence)
+class RulingsFile:
+    """Rulings on rows apply first, since they decide who the rulings on marks can be about."""
+
+    def __init__(self, path: Path | None, quiz: StoredQuiz) -> None:
+        self.path, self._quiz = path, quiz
+        self._on_rows: dict[int, RowRuling] = {}
+        self._on_marks: dict[int, Ruling] = {}
+        with located(path):
+            for number, table in enumerate(checked(read_table(path), _File).ruling if path else (), 1):
+                with located(f"ruling {number}"):
+                    if is_about_rows(table):
+                        self._on_rows[number] = read_row_ruling(table, quiz)
+                    else:
+                        self._on_marks[number] = checked(table, Ruling)
+        self.on_rows = list(self._on_rows.values())
+
+    def unused(self, responses: Sequence[Response]) -> list[Notice]:
+        """Not errors, since the row may have been mended, or be in a file that is not being checked."""
+        return [
+            Notice(
+                "unused-ruling",
+                "",
+                f"{self.path}: ruling {number} is about '{ruling.row or ruling.file}', which these responses lack",
+            )
+            for number, ruling in self._on_rows.items()
+            if not any(map(ruling.covers, responses))
+        ]
+
+    def on_marks(self, papers: Mapping[str, Paper | None]) -> list[Ruling]:
+        """From the widest to the narrowest, so that a later one overrides an earlier. `papers` is by student."""
+        quiz, rulings = self._quiz, []
+        exercises = len(quiz.sheets[0].exercises)
+        sheets = {sheet.id: Paper.whole(sheet, exercises) for sheet in quiz.sheets}
+        sat = {sheet.id: sheets[sheet.id] for sheet in quiz.sheets if sheet.student} | dict(papers)
+        students, versions = IdFinder(sat), IdFinder(sheets)
+        with located(self.path):
+            for number, written in self._on_marks.items():
+                with located(f"ruling {number}"):
+                    ruling = _with_real_names(written, students, versions, quiz)
+                    own = sat[str(ruling.student)] if ruling.student else None
+                    if own and not ruling.covers(str(ruling.student), own):
+                        raise InputError(f"student {ruling.student} sat sheet {own.label}, not {ruling.sheet}")
+                    _check_effect(
+                        ruling, [own] if own else [sheets[ruling.sheet]] if ruling.sheet else [*sheets.values()], quiz
+                    )
+                    rulings.append(ruling)
+            voided = {ruling.part for ruling in rulings if ruling.void}
+            if voided and voided >= {part.id for part in quiz.sheets[0].parts}:
+                raise InputError("every part is void, so there is nothing to rescale")
+        return sorted(rulings, key=lambda ruling: ruling.precedence)
 
 
 def _with_real_names(ruling: Ruling, students: IdFinder, versions: IdFinder, quiz: StoredQuiz) -> Ruling:
+    """With its student, sheet and part spelt as the quiz has them, and what it accepts as text."""
     student = None if ruling.student is None else students.find(str(ruling.student).strip())
     if ruling.student is not None and student is None:
-        raise InputError(f"student '{ruling.student}' is neither on the roster nor among the marked responses")
+        raise InputError(f"student '{ruling.student}' is neither on the roster nor among the responses")
     sheet = None if ruling.sheet is None else versions.find(ruling.sheet.strip())
     if ruling.sheet is not None and sheet is None:
         raise unknown("sheet", ruling.sheet, [each.id for each in quiz.sheets][:30])
     part, parts = ruling.part and ruling.part.strip().lower(), [each.id for each in quiz.sheets[0].parts]
     if part is not None and part not in parts:
         raise unknown("part", part, parts)
-    return replace(
-        ruling,
-        student=student,
-        sheet=sheet,
-        part=part,
-        accept=None
-        if ruling.accept is None
-        else str(ruling.accept).replace("'", "" if isinstance(ruling.accept, list) else "'"),
-    )
+    accept = None if ruling.accept is None else str(ruling.accept)
+    return replace(ruling, student=student, sheet=sheet, part=part, accept=accept)
 
 
-def _check_effect(ruling: Ruling, sheets: Sequence[Sheet], quiz: StoredQuiz) -> None:
-    effects = [name for name in ("points", "accept", "void", "decimals") if getattr(ruling, name) is not None]
-    if len(effects) != 1 or ruling.void is False:
-        raise InputError("give exactly one of: points, accept, void = true, decimals")
+def _check_effect(ruling: Ruling, papers: Sequence[Paper], quiz: StoredQuiz) -> None:
+    """`papers` are those that it can apply to."""
+    effects = [name for name in _EFFECTS if getattr(ruling, name) is not None]
+    if len(effects) != 1 or ruling.void is False or ruling.follow_through is False:
+        raise InputError("give exactly one of: points, accept, void = true, decimals, follow_through = true")
     if ruling.decimals is not None:
         if ruling.part is not None or ruling.decimals >= quiz.decimals:
             raise InputError(f"`decimals` is for whole papers, so it takes no part, and must be below {quiz.decimals}")
         return
+    if ruling.follow_through:
+        if ruling.part is not None or ruling.deduction is not None:
+            raise InputError("`follow_through` is for whole papers, so it takes no `part` or `deduction`")
+        return
     if ruling.part is None or ruling.deduction is not None:
         raise InputError(f"`{effects[0]}` needs a `part`, and takes no `deduction`")
-    compared = sheets if ruling.accept is not None else sheets[:1]
-    parts = [part for sheet in compared for part in sheet.parts if part.id == ruling.part]
+    compared = papers if ruling.accept is not None else papers[:1]
+    parts = [part for paper in compared for part in paper.parts if part.id == ruling.part]
     if ruling.points is not None and ruling.points > parts[0].points:
         raise InputError(f"part {ruling.part} is worth only {parts[0].points:g}")
     if isinstance(ruling.accept, str):
-        _check_acceptable(ruling.accept, parts, quiz)
+        _check_acceptable(ruling.accept, parts, Conventions(quiz.decimals, quiz.lang))
 
 
-def _check_acceptable(answer: str, parts: Sequence[Part], quiz: StoredQuiz) -> None:
-    if parts[0].kind == "open":
+def _check_acceptable(answer: str, parts: Sequence[Part], conventions: Conventions) -> None:
+    first = parts[0]
+    if kind_of(first).marked_by_person:
         raise InputError("an open part has no answer to accept; give it `points`")
     in_words = all(option_named(answer, part.options) for part in parts)
-    if not in_words and any(
-        (part.prompt, part.options, part.answer) != (parts[0].prompt, parts[0].options, parts[0].answer)
-        for part in parts
-    ):
+    differs = any(
+        (each.prompt, each.options, each.answer) != (first.prompt, first.options, first.answer) for each in parts
+    )
+    if differs and not in_words:
         raise InputError(
-            f"part {parts[0].id} differs from sheet to sheet, so name the `sheet` or `student` that this answer is for"
+            f"part {first.id} differs from sheet to sheet, so name the `sheet` or `student` that this answer is for"
         )
     try:
-        if not readings(parts[0], answer, quiz.decimals, quiz.lang):
+        if not kind_of(first).read_text(answer, conventions):
             raise Unreadable
     except Unreadable:
-        raise InputError(f"'{answer[:60]}' cannot be read as an answer of kind {parts[0].kind}") from None
+        raise InputError(f"'{answer[:60]}' cannot be read as an answer of kind {first.kind}") from None

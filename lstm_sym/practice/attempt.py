@@ -2,22 +2,19 @@
 
 from dataclasses import dataclass, field
 
+from lstm_sym.answers.base import Conventions
 from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.model import Exercise, Part
-from lstm_sym.marking.paper import Marker
 from lstm_sym.marking.results import PartResult, Status
+from lstm_sym.marking.scoring import mark_exercise
 from lstm_sym.practice.drill import DECIMALS
 from lstm_sym.practice.hints import hints_for
+from lstm_sym.responses.records import Boxes, Entry, Typed
 
 
-def _as_one_answer(part: Part, boxes: list[str]) -> str:
-    """Semicolons, because a box may hold a decimal comma."""
-    if len(boxes) < 2 or not any(box.strip() for box in boxes):
-        return "".join(boxes)
-    width = len(part.answer[0]) if part.kind == "matrix" else len(boxes)
-    return (
-        "[" + "; ".join(f"[{'; '.join(boxes[start : start + width])}]" for start in range(0, len(boxes), width)) + "]"
-    )
+def _entry(boxes: list[str]) -> Entry:
+    """A lone box may hold working, as a form's field may."""
+    return Boxes(tuple(boxes)) if len(boxes) > 1 else Typed("".join(boxes))
 
 
 @dataclass
@@ -32,8 +29,8 @@ class Attempt:
 
     def results(self, exercise: Exercise, say: Messages) -> dict[str, PartResult]:
         """Of the answers as they now stand."""
-        typed = {part.id: _as_one_answer(part, self.boxes.get(part.id, [])) for part in exercise.parts}
-        return Marker(DECIMALS, say).mark_exercise(exercise, typed)
+        entries = {part: _entry(boxes) for part, boxes in self.boxes.items()}
+        return mark_exercise(exercise, entries, Conventions(DECIMALS, say.lang))
 
     def check(self, exercise: Exercise, part: Part, boxes: list[str], say: Messages) -> PartResult:
         self.boxes[part.id] = boxes

@@ -1,20 +1,19 @@
 """Hints in steps: the formula, the numbers put in, the result. They are cut from the exercise's own working."""
 
+from lstm_sym.answers.kinds import kind_of
+from lstm_sym.answers.numbers import Numeric
 from lstm_sym.derivation.count import layer_quantity
 from lstm_sym.document.blocks import Block, Chains, Maths, Paragraph, Text
 from lstm_sym.document.maths import in_prose
 from lstm_sym.document.messages import Messages
 from lstm_sym.document.worked_count import count_chain
 from lstm_sym.exercises.counting import counts_of
-from lstm_sym.exercises.model import LETTERS, Exercise, Part
-from lstm_sym.quiz.answers import answer_text
+from lstm_sym.exercises.model import Exercise, Part
 
 
 def hints_for(exercise: Exercise, part: Part, say: Messages) -> list[list[Block]]:
     """The last one gives the answer away."""
-    result: Block = Paragraph(
-        " ".join(filter(None, [say("key.answer", answer=answer_text(part.kind, part.answer, say)), part.why]))
-    )
+    result: Block = Paragraph(" ".join(filter(None, [say("key.answer", answer=kind_of(part).show_key(say)), part.why])))
     chains = _working(exercise, part)
     steps: list[list[Block]] = []
     if not chains:
@@ -34,7 +33,7 @@ def _working(exercise: Exercise, part: Part) -> list[list[Maths]]:
         return chains[max((place + 1 for place in range(end) if names[place] in asked), default=0) : end + 1]
     if part.accept:
         return chains[-1:]
-    if part.kind != "integer":
+    if not isinstance(kind_of(part), Numeric):
         return []
     for number, count in enumerate(counts_of(exercise.problem) if exercise.problem and part.quantity else (), 1):
         if part.quantity == layer_quantity(number):
@@ -43,13 +42,9 @@ def _working(exercise: Exercise, part: Part) -> list[list[Maths]]:
 
 
 def _nudges(exercise: Exercise, part: Part, say: Messages) -> list[Text]:
-    if part.kind == "order":
-        return [say("practice.starts-with", letter=part.answer[0])]
-    if part.kind == "choice" and len(part.options) > 2:
-        wrong = [letter for letter in LETTERS[: len(part.options)] if letter != part.answer]
-        # Always the first wrong letter would say that those before it are right.
-        return [say("practice.rule-out", letter=wrong[sum(map(len, part.options)) % len(wrong)])]
-    if part.kind == "shape" and part.why:
-        return [part.why]
-    is_general = part.kind == "formula" or (exercise.topic in ("keras", "shapes") and exercise.form != "keras")
-    return [exercise.why] * (is_general and bool(exercise.why))
+    if hints := kind_of(part).hints(say):
+        return hints
+    is_general = exercise.form in ("write", "in-n") or (
+        exercise.topic in ("keras", "shapes") and exercise.form != "keras"
+    )
+    return [exercise.why] if is_general and exercise.why else []

@@ -1,13 +1,12 @@
 """All of a paper's answer boxes on one page, in the order of the responses spreadsheet."""
 
+from lstm_sym.answers.kinds import kind_of
 from lstm_sym.document.blocks import AnswerGrid, Box
 from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.model import Part
-from lstm_sym.quiz.answers import answer_text, cell_counts, flat, short, with_minus
+from lstm_sym.networks.given import given_shape
+from lstm_sym.quiz.labels import points_number
 from lstm_sym.quiz.stored import Sheet
-
-_WIDTHS = {"choice": 10, "boolean": 10, "order": 28, "formula": 60, "shape": 24, "open": 16}
-_NUMBER_WIDTH = 19
 
 
 def answer_grid(sheet: Sheet, say: Messages, filled: bool) -> AnswerGrid:
@@ -16,16 +15,14 @@ def answer_grid(sheet: Sheet, say: Messages, filled: bool) -> AnswerGrid:
 
 
 def _box(part: Part, say: Messages, filled: bool) -> Box:
-    rows, columns = cell_counts(part)
-    if part.kind == "vector":
-        rows, columns = 1, rows
-    contents = [[answer_text(part.kind, part.answer, say)]] if filled else []
-    if part.kind == "open":
+    kind = kind_of(part)
+    rows, columns = kind.grid
+    if len(given_shape(part.answer)) == 1:  # a vector lies down, to save room
+        rows, columns = columns, rows
+    contents = []
+    if kind.marked_by_person:
         contents = [[say("sheet.for-marker")]]
-    elif filled and part.accept:
-        contents = [
-            [with_minus(low), with_minus(high)]
-            for low, high in zip(flat(part.accept.low), flat(part.accept.high), strict=True)
-        ]
+    elif filled:
+        contents = [list(bounds) for bounds in kind.accepted_ranges()] or [[kind.show_key(say)]]
     name = part.prompt if part.accept and part.prompt.count("$") == 2 and part.prompt[0] == "$" else ""
-    return Box(part.id, name, f"[{short(part.points)}]", rows, columns, _WIDTHS.get(part.kind, _NUMBER_WIDTH), contents)
+    return Box(part.id, name, f"[{points_number(part.points)}]", rows, columns, kind.grid_width, contents)

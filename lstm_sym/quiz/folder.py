@@ -1,12 +1,11 @@
 """Writing files so that a result is whole or absent, and nothing already there is overwritten."""
 
-import hashlib
 import os
 import shutil
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -14,17 +13,32 @@ from lstm_sym.errors import InputError
 
 # A run that is killed outright leaves one of these behind. It holds nothing of value.
 _STAGING = ".lstm-quiz-unfinished-"
-_MANIFEST = ".written-by-lstm-quiz"
+_SECONDS_TO_WAIT = 10
 
 
-def new_folder_name(stem: str) -> Path:
+@contextmanager
+def chosen_or_new(folder: str | os.PathLike[str] | None, stem: str) -> Iterator[Path]:
+    """`folder`, or else a new one under output/ that no other run will take. That one is removed if it stays empty."""
+    if folder is not None:
+        yield Path(folder)
+        return
     name = f"{stem}-{time.strftime('%Y-%m-%d-%H%M%S')}"
-    paths = (Path("output", f"{name}-{number}" if number > 1 else name) for number in count(1))
-    return next(path for path in paths if not path.exists())
+    with write_errors_named(Path("output")):
+        Path("output").mkdir(exist_ok=True)
+        for number in count(1):
+            new = Path("output", f"{name}-{number}" if number > 1 else name)
+            with suppress(FileExistsError):
+                new.mkdir()
+                break
+    try:
+        yield new
+    finally:
+        with suppress(OSError):
+            new.rmdir()
 
 
 def require_empty(folder: Path) -> None:
-    with _explained(folder):
+    with write_errors_named(folder):
         if folder.exists() and (
             not folder.is_dir() or any(not each.name.startswith(_STAGING) for each in folder.iterdir())
         ):
@@ -32,26 +46,51 @@ def require_empty(folder: Path) -> None:
 
 
 @contextmanager
-def _explained(folder: Path) -> Iterator[None]:
+def write_errors_named(folder: Path) -> Iterator[None]:
+    """Turns an OSError into an InputError about this folder."""
     try:
         yield
     except OSError as error:
-        raise InputError(f"{folder}: cannot be written: {error.strerror or error}") from None
+        # Windows refuses to move a file that a spreadsheet has open.
+        hint = "; if one of its files is open, close it" if isinstance(error, PermissionError) else ""
+        raise InputError(f"{folder}: cannot be written: {error.strerror or error}{hint}") from None
 
 
 @contextmanager
-def staged(folder: Path) -> Iterator[Path]:
-    """A scratch folder whose contents become part of `folder` if all goes well. Existing files are kept."""
-    with _explained(folder):
+def scratch_for(folder: Path) -> Iterator[Path]:
+    """An empty folder from which files can be renamed into `folder`. It and its parent are deleted afterwards."""
+    with write_errors_named(folder):
         beside = folder if folder.is_dir() else folder.parent
         beside.mkdir(parents=True, exist_ok=True)
         scratch = Path(tempfile.mkdtemp(prefix=_STAGING, dir=beside))
         try:
             (scratch / "files").mkdir()
             yield scratch / "files"
-            _merge(scratch / "files", folder)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """A scratch folder whose contents are added to `folder` if all goes well. Existing files are kept."""
+    with scratch_for(folder) as scratch:
+        yield scratch
+        _merge(scratch, folder)
+
+
+@contextmanager
+def staged_as_new(folder: Path) -> Iterator[Path]:
+    """Like `staged`, for a folder that must be new or empty, even if another run finishes first."""
+    require_empty(folder)
+    with scratch_for(folder) as scratch:
+        yield scratch
+        if not os.path.lexists(folder):
+            with suppress(OSError):  # another run has just made it
+                scratch.rename(folder)
+                return
+        with exclusively(folder):
+            require_empty(folder)
+            _merge(scratch, folder)
 
 
 def _merge(source: Path, target: Path) -> None:
@@ -69,64 +108,39 @@ def write(path: Path, content: bytes) -> None:
 
 @contextmanager
 def exclusively(folder: Path) -> Iterator[None]:
-    """Two runs that each rewrote quiz.json would lose one's students."""
-    lock = folder / f"{_STAGING}lock"
-    with _explained(folder):
-        try:
-            lock.touch(exist_ok=False)
-        except FileExistsError:
-            raise InputError(f"{folder}: another run is changing it; if none is, delete {lock}") from None
+    """Waits until no other run is changing the folder, and keeps others waiting."""
+    lock, deadline = folder / f"{_STAGING}lock", time.monotonic() + _SECONDS_TO_WAIT
+    with write_errors_named(folder):
+        while not _created(lock):
+            if time.monotonic() > deadline:
+                raise InputError(f"{folder}: another run is changing it; if none is, delete {lock}")
+            time.sleep(0.05)
     try:
         yield
     finally:
         lock.unlink(missing_ok=True)
 
 
+def _created(path: Path) -> bool:
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    return True
+
+
 def write_new(path: Path, content: bytes) -> None:
-    if path.is_file() and path.read_bytes() == content:
-        return
-    if os.path.lexists(path):
-        raise InputError(f"{path}: already exists; name a new file")
-    with staged(path.parent) as scratch:
-        write(scratch / path.name, content)
+    """Writes a file, unless a different one is there."""
+    if not os.path.lexists(path):
+        with staged(path.parent) as scratch:
+            write(scratch / path.name, content)
+    with write_errors_named(path):
+        if not path.is_file() or path.read_bytes() != content:
+            raise InputError(f"{path}: already exists; name a new file")
 
 
 def replace_file(path: Path, content: bytes) -> None:
     """A reader finds the old contents or the new, never a part."""
-    with staged(path.parent) as scratch:
+    with scratch_for(path.parent) as scratch:
         write(scratch / path.name, content)
         (scratch / path.name).replace(path)
-
-
-def _digests(folder: Path) -> set[str]:
-    files = (path for path in folder.rglob("*") if not path.is_dir() and path.name not in (_MANIFEST, ".DS_Store"))
-    return {f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.relative_to(folder).as_posix()}" for path in files}
-
-
-def _is_untouched(folder: Path) -> bool:
-    """Whether it holds only what `rewritten` put there, as it was put."""
-    manifest = folder / _MANIFEST
-    return manifest.is_file() and _digests(folder) <= set(
-        manifest.read_text(encoding="utf-8", errors="replace").splitlines()
-    )
-
-
-def free_or_own(folder: Path) -> Path:
-    """`folder`, or else folder-2, folder-3, … if a person has changed it."""
-    with _explained(folder):
-        paths = (folder.with_name(f"{folder.name}-{number}") if number > 1 else folder for number in count(1))
-        return next(path for path in paths if not path.exists() or _is_untouched(path))
-
-
-@contextmanager
-def rewritten(folder: Path) -> Iterator[Path]:
-    """Like `staged`, for a folder that is new, empty, or untouched since the last time."""
-    with _explained(folder):
-        stale = list(folder.iterdir()) if _is_untouched(folder) else []
-    if not stale:
-        require_empty(folder)
-    with staged(folder) as scratch:
-        yield scratch
-        write(scratch / _MANIFEST, "\n".join(sorted(_digests(scratch))).encode())
-        for path in stale:
-            path.rename(scratch.parent / f"old-{path.name}")

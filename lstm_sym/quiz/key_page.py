@@ -1,5 +1,6 @@
 """The answer key, the solutions that students may see afterwards, and the markers' grid."""
 
+from lstm_sym.answers.kinds import kind_of
 from lstm_sym.document.blocks import (
     Block,
     Bullets,
@@ -9,13 +10,14 @@ from lstm_sym.document.blocks import (
     Paragraph,
     Question,
     Table,
+    Text,
     Together,
     plain,
 )
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.exercises.model import Exercise, Part, WrongAnswer
 from lstm_sym.quiz.answer_grid import answer_grid
-from lstm_sym.quiz.answers import answer_text, letter, range_text, short
+from lstm_sym.quiz.labels import part_letter, points_number
 from lstm_sym.quiz.sheet_page import (
     exercise_heading,
     quiz_document,
@@ -69,7 +71,9 @@ def markers_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
                 )
             )
         if part.rubric:
-            notes.append(f"**{part.id}:** " + " ".join(f"[{short(each.points)}] {each.text}" for each in part.rubric))
+            notes.append(
+                f"**{part.id}:** " + " ".join(f"[{points_number(each.points)}] {each.text}" for each in part.rubric)
+            )
     title = say("key.grid-title", title=title_of(quiz, say))
     blocks: list[Block] = [answer_grid(sheet, say, filled=True), Bullets(notes, small=True)]
     return quiz_document(quiz, title, blocks, [whose(sheet, say)], f"{title}. {whose(sheet, say)}")
@@ -77,11 +81,11 @@ def markers_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
 
 def _answer_table(sheet: Sheet, say: Messages) -> Table:
     def short_answer(part: Part) -> str:
-        answer = f"**({letter(part)})** {answer_text(part.kind, part.answer, say)}"
+        answer = f"**({part_letter(part)})** {kind_of(part).show_key(say)}"
         return answer.replace(" ", "\N{NO-BREAK SPACE}") if len(answer) < 60 else answer
 
     rows = [
-        [f"**{number}**", " \N{EM SPACE}".join(map(short_answer, exercise.parts)), short(exercise.points)]
+        [f"**{number}**", " \N{EM SPACE}".join(map(short_answer, exercise.parts)), points_number(exercise.points)]
         for number, exercise in enumerate(sheet.exercises, 1)
     ]
     return Table("rwr", say.entry("key.answer-columns"), rows)
@@ -90,7 +94,7 @@ def _answer_table(sheet: Sheet, say: Messages) -> Table:
 def question_blocks(number: int, exercise: Exercise, say: Messages) -> list[Block]:
     """The statement, and those prompts that a table of the parts would not show in full."""
     asked = [
-        Question(letter(part), part.prompt, part.options)
+        Question(part_letter(part), part.prompt, part.options)
         for part in exercise.parts
         if part.options or len(exercise.parts) == 1
     ]
@@ -106,7 +110,7 @@ def _solution(exercise: Exercise, say: Messages) -> list[Block]:
     blocks: list[Block] = [*[Heading(say("key.solution"), level=2)] * needs_heading, *exercise.solution]
     for part in exercise.parts:
         if part.rubric:
-            rows = [[short(each.points), each.text] for each in part.rubric]
+            rows = [[points_number(each.points), each.text] for each in part.rubric]
             blocks += [
                 Paragraph(say("key.model-answer", answer=part.answer)),
                 Table("rw", say.entry("key.rubric-columns"), rows),
@@ -119,17 +123,24 @@ def _why(exercise: Exercise, say: Messages) -> list[Block]:
 
 
 def answer_blocks(exercise: Exercise, say: Messages) -> list[Block]:
-    parts = [part for part in exercise.parts if part.kind != "open"]
-    answers = [answer_text(part.kind, part.answer, say) for part in parts]
+    parts = [part for part in exercise.parts if not kind_of(part).marked_by_person]
+    answers = [kind_of(part).show_key(say) for part in parts]
     if len(parts) < 2 and not any(part.accept for part in parts):
         return [Paragraph(say("key.answer", answer=answer)) for answer in answers]
     header, columns = list(say.entry("key.part-columns")), "lll"
-    rows = [[f"({letter(part)})", part.prompt, f"**{answer}**"] for part, answer in zip(parts, answers, strict=True)]
-    remarks = [range_text(part, say) or part.why for part in parts]
+    rows = [
+        [f"({part_letter(part)})", part.prompt, f"**{answer}**"] for part, answer in zip(parts, answers, strict=True)
+    ]
+    remarks = [_range_text(part, say) or part.why for part in parts]
     if any(remarks):
         header.append(say("key.accepted" if any(part.accept for part in parts) else "key.remark"))
         rows, columns = [[*row, remark] for row, remark in zip(rows, remarks, strict=True)], "lllw"
     return [Table(columns, header, rows)]
+
+
+def _range_text(part: Part, say: Messages) -> Text:
+    ranges = (say("key.range", low=low, high=high) for low, high in kind_of(part).accepted_ranges())
+    return "; ".join(text.replace(" ", "\N{NO-BREAK SPACE}") for text in ranges)
 
 
 def _usual_wrong_answers(exercise: Exercise, say: Messages) -> list[Block]:
@@ -141,7 +152,7 @@ def _usual_wrong_answers(exercise: Exercise, say: Messages) -> list[Block]:
     shown, half = list(firsts.values()), MOST_WRONG_ANSWERS // 2
     del shown[half:-half]
     rows = [
-        [f"({letter(part)})", answer_text(part.kind, wrong.answer, say), say(f"mistake.{wrong.mistake}")]
+        [f"({part_letter(part)})", kind_of(part).show(wrong.answer, say), say(f"mistake.{wrong.mistake}")]
         for part, wrong in shown
     ]
     return [Table("llw", say.entry("key.wrong-columns"), rows)] if rows else []

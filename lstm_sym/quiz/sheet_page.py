@@ -3,6 +3,7 @@
 import re
 from itertools import groupby
 
+from lstm_sym.answers.kinds import kind_of
 from lstm_sym.document.blocks import (
     Block,
     Box,
@@ -20,15 +21,13 @@ from lstm_sym.document.blocks import (
     plain,
 )
 from lstm_sym.document.messages import Messages, messages
-from lstm_sym.exercises.model import DECIMAL_KINDS, Exercise, Part
+from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.quiz.answer_grid import answer_grid
-from lstm_sym.quiz.answers import cell_counts, letter, points_text, short
+from lstm_sym.quiz.labels import part_letter, points_number, points_text
 from lstm_sym.quiz.stored import Look, Sheet, StoredQuiz
 
-# Millimetres. A box's size follows from the kind of answer, never from the answer.
-_BOX_WIDTHS = {"choice": 12, "boolean": 12, "order": 40, "formula": 62, "shape": 34}
-_ROOM_PER_MINUTE, _MOST_ROOM = 7, 85
-_WORKED_KINDS = ("integer", "formula", *DECIMAL_KINDS)
+# Millimetres of working space.
+_ROOM_PER_MINUTE, _PROSE_PER_MINUTE, _MOST_ROOM = 7, 12, 85
 _BLANK = "_" * 14
 
 
@@ -53,7 +52,7 @@ def sheet_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
     notes = [*map(plain, look.instructions), say("sheet.in-the-grid" if look.answer_grid else "sheet.in-boxes")]
     notes[-1] += "" if look.instructions else " " + say("sheet.calculator")
     notes.append(f"{say('notation.symbols')} {say('notation.products')}")
-    if any(part.kind in DECIMAL_KINDS for part in sheet.parts):
+    if any(kind_of(part).is_rounded for part in sheet.parts):
         notes.append(f"{say('sheet.rounding', decimals=quiz.decimals)} {say('sheet.follow-through')}")
     blocks: list[Block] = [_fields(sheet, say), Bullets(notes, small=True), *reference_blocks(quiz, say)]
     for number, exercise in enumerate(sheet.exercises, 1):
@@ -111,14 +110,17 @@ def exercise_heading(number: int, exercise: Exercise, say: Messages) -> Heading:
 
 def is_symbol(part: Part) -> bool:
     """Whether the prompt is just the name of what is asked."""
-    return bool(re.fullmatch(r"\$[^$]+\$|`[^`]+`", part.prompt)) and part.kind in (*_WORKED_KINDS, "shape")
+    return bool(re.fullmatch(r"\$[^$]+\$|`[^`]+`", part.prompt)) and kind_of(part).after_symbol is not None
 
 
 def _box(part: Part) -> Box:
-    prompt = f"{part.prompt}:" if part.kind == "shape" or part.prompt[0] == "`" else f"{part.prompt} ="
-    rows, columns = cell_counts(part)
-    width = min(_BOX_WIDTHS.get(part.kind, 24), 130 // columns)
-    return Box(letter(part), prompt if is_symbol(part) else "", f"[{short(part.points)}]", rows, columns, width)
+    kind = kind_of(part)
+    prompt = f"{part.prompt}:" if part.prompt[0] == "`" else f"{part.prompt}{kind.after_symbol}"
+    rows, columns = kind.grid
+    width = min(kind.box_width, 130 // columns)
+    return Box(
+        part_letter(part), prompt if is_symbol(part) else "", f"[{points_number(part.points)}]", rows, columns, width
+    )
 
 
 def _answer_area(exercise: Exercise, look: Look) -> list[Block]:
@@ -126,23 +128,26 @@ def _answer_area(exercise: Exercise, look: Look) -> list[Block]:
     for symbols, parts in groupby(exercise.parts, is_symbol):
         if symbols and look.answer_grid:
             blocks.append(
-                Paragraph(" \N{EM SPACE}".join(f"({letter(part)})\N{NO-BREAK SPACE}{part.prompt}" for part in parts))
+                Paragraph(
+                    " \N{EM SPACE}".join(f"({part_letter(part)})\N{NO-BREAK SPACE}{part.prompt}" for part in parts)
+                )
             )
         elif symbols:
             blocks.append(Boxes([_box(part) for part in parts]))
         else:
             blocks += [
                 Question(
-                    letter(part),
+                    part_letter(part),
                     part.prompt,
                     part.options,
-                    None if look.answer_grid or part.kind == "open" else _box(part),
+                    None if look.answer_grid or kind_of(part).marked_by_person else _box(part),
                 )
                 for part in parts
             ]
-    first = exercise.parts[0]
-    is_worked = first.kind in _WORKED_KINDS and exercise.solution and exercise.solution[0].kind != "code"
-    # An open answer is written in this space, so even a compact sheet keeps it.
-    if first.kind == "open" or (is_worked and not look.compact):
-        blocks.append(Space(min((_ROOM_PER_MINUTE + 5 * (first.kind == "open")) * exercise.minutes, _MOST_ROOM)))
+    first = kind_of(exercise.parts[0])
+    is_worked = first.needs_working and exercise.solution and exercise.solution[0].kind != "code"
+    if first.marked_by_person:  # the answer is written here, so even a compact sheet keeps the space
+        blocks.append(Space(min(_PROSE_PER_MINUTE * exercise.minutes, _MOST_ROOM)))
+    elif is_worked and not look.compact:
+        blocks.append(Space(min(_ROOM_PER_MINUTE * exercise.minutes, _MOST_ROOM)))
     return blocks

@@ -18,6 +18,9 @@ from lstm_sym.people.student import Student
 
 FORMAT_VERSION = 1
 QUIZ_FILE = "teacher/quiz.json"
+SPARE_PREFIX = "spare-"
+# The workbook property under which a blank responses file holds its quiz's tag.
+TAG_PROPERTY = "lstm-quiz"
 _REMEDY = "Restore it from a copy, or generate the quiz again with the same options and the seed on its key."
 
 
@@ -92,6 +95,11 @@ class StoredQuiz(msgspec.Struct, frozen=True, kw_only=True):
     excluded: dict[str, bool]  # fingerprints of earlier quizzes' exercises, as an ordered set
     reference: list[Block]  # equations printed before the first exercise
     sheets: list[Sheet]
+
+    @property
+    def tag(self) -> str:
+        """A short name that tells this quiz from others and reveals nothing. Adding students leaves it as it is."""
+        return "q" + hashlib.sha256(self.sheets[0].packed).hexdigest()[:7]
 
 
 def _checksum(fields: Mapping[str, msgspec.Raw]) -> str:

@@ -21,13 +21,15 @@ def _inert(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def as_xlsx(tabs: Mapping[str, Table], frozen_columns: int = 1) -> bytes:
+def as_xlsx(tabs: Mapping[str, Table], frozen_columns: int = 1, properties: Mapping[str, str] = {}) -> bytes:
     """Cells are formatted as text, so that what is typed into them later stays as typed."""
     import xlsxwriter
 
     file = io.BytesIO()
     book = xlsxwriter.Workbook(file, {"in_memory": True})
     book.set_properties({"created": datetime(2000, 1, 1)})  # the same input gives the same file
+    for name, value in properties.items():
+        book.set_custom_property(name, value, "text")
     text, number, heading = (
         book.add_format(style) for style in ({"num_format": "@"}, {}, {"num_format": "@", "bold": True})
     )

@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 from lstm_sym import limits
 from lstm_sym.document.messages import languages, messages
 from lstm_sym.practice.learner import Learner
-from lstm_sym.quiz.answers import short
+from lstm_sym.quiz.labels import points_number
 from lstm_sym.render import prose
 from lstm_sym.render.templating import BUILT_IN, TEMPLATES
 from lstm_sym.web.views import views
@@ -87,6 +87,6 @@ def create_app(lang: str = "en") -> Flask:
         "prose": lambda text: Markup(prose.HTML(text)),
         "bare": prose.TEXT,
         "blocks": lambda blocks: Markup(BUILT_IN.fill("html", "fragment.j2", blocks=blocks)),
-        "points": short,
+        "points": points_number,
     }
     return app

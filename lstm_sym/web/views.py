@@ -5,18 +5,20 @@ from typing import Any
 from flask import Blueprint, Response, abort, g, redirect, render_template, request, url_for
 
 from lstm_sym import limits
+from lstm_sym.answers.base import AnswerKind
+from lstm_sym.answers.kinds import kind_of
 from lstm_sym.api.solving import solve_text
 from lstm_sym.errors import InputError
-from lstm_sym.exercises.model import DIFFICULTIES, LETTERS
+from lstm_sym.exercises.model import DIFFICULTIES
 from lstm_sym.exercises.topics import TOPICS
-from lstm_sym.marking.feedback_page import verdict
 from lstm_sym.networks.cells import CELLS
 from lstm_sym.practice.drill import DECIMALS, Drill, Link, drill_at
 from lstm_sym.practice.hints import hints_for
 from lstm_sym.practice.learner import another_like
-from lstm_sym.quiz.answers import cell_counts, letter
 from lstm_sym.quiz.key_page import answer_blocks, working_blocks
+from lstm_sym.quiz.labels import part_letter
 from lstm_sym.render.templating import TEMPLATES
+from lstm_sym.reports.feedback_page import verdict
 
 views = Blueprint("views", __name__)
 _EXERCISE = "/exercise/<topic>/<form>/<cell>/<difficulty>/<code>"
@@ -70,15 +72,17 @@ def exercise(**place: str) -> str:
     drill, attempt = _drill(link), g.learner.attempt_at(link)
     results, parts = attempt.results(drill.exercise, g.say), []
     for part in drill.exercise.parts:
-        taken = attempt.hints.get(part.id, 0)
+        kind, taken = kind_of(part), attempt.hints.get(part.id, 0)
         hints = hints_for(drill.exercise, part, g.say)
         parts.append(
             {
                 # Only what a sheet prints, so that a template cannot let an answer slip.
-                **{name: getattr(part, name) for name in ("id", "kind", "prompt", "points")},
-                "letter": letter(part),
-                "options": dict(zip(LETTERS, part.options, strict=False)),
-                "grid": cell_counts(part),
+                **{name: getattr(part, name) for name in ("id", "prompt", "points")},
+                "letter": part_letter(part),
+                "options": part.options,
+                "buttons": kind.buttons(g.say),
+                "grid": kind.grid,
+                "is_wide": kind.box_width > AnswerKind.box_width,
                 "boxes": attempt.boxes.get(part.id, []),
                 "result": results[part.id] if part.id in attempt.boxes else None,
                 "verdict": verdict(results[part.id], g.say),
@@ -123,7 +127,7 @@ def act(**place: str) -> Any:
     if action == "hint":
         attempt.take_hint(exercise, part, g.say)
     else:
-        rows, columns = cell_counts(part)
+        rows, columns = kind_of(part).grid
         boxes = request.form.getlist("answer") or [""] * (rows * columns)
         if len(boxes) != rows * columns or max(map(len, boxes)) > limits.ANSWER_LENGTH:
             abort(400 if len(boxes) != rows * columns else 413)

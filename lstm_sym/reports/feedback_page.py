@@ -1,28 +1,32 @@
 """What one student gets back."""
 
+from lstm_sym.answers.kinds import kind_of
 from lstm_sym.document.blocks import Block, Bullets, Document, Paragraph, Table, Text, plain
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.exercises.model import Exercise, Part
+from lstm_sym.marking.paper import Paper
 from lstm_sym.marking.results import PartResult, SheetResult, Status
-from lstm_sym.quiz.answers import answer_text, letter, short
 from lstm_sym.quiz.key_page import question_blocks, working_blocks
+from lstm_sym.quiz.labels import part_letter, points_number
 from lstm_sym.quiz.sheet_page import exercise_heading, reference_blocks, title_of
-from lstm_sym.quiz.stored import Sheet, StoredQuiz
+from lstm_sym.quiz.stored import StoredQuiz
 
 _MOST_SHOWN = 300
 
 
-def feedback_page(quiz: StoredQuiz, sheet: Sheet, result: SheetResult, working: bool) -> Document:
+def feedback_page(quiz: StoredQuiz, paper: Paper, result: SheetResult, working: bool) -> Document:
     """Without `working` it holds no question and no right answer, and no page ever holds the seed."""
     say = messages(quiz.lang)
     total = say(
         "feedback.total" if result.complete else "feedback.so-far",
-        score=short(result.score),
-        most=short(result.max_score),
+        score=points_number(result.score),
+        most=points_number(result.max_score),
     )
-    blocks: list[Block] = [Paragraph(total), *[Bullets(result.adjustments)] * bool(result.adjustments)]
+    blocks: list[Block] = [Paragraph(total)]
+    if result.adjustments:
+        blocks.append(Bullets(result.adjustments))
     blocks += reference_blocks(quiz, say) if working else []
-    for number, exercise in enumerate(sheet.exercises, 1):
+    for number, exercise in enumerate(paper.exercises, 1):
         blocks += question_blocks(number, exercise, say) if working else [exercise_heading(number, exercise, say)]
         blocks.append(_verdicts(exercise, result, working, say))
         blocks += working_blocks(exercise, say) if working else []
@@ -44,23 +48,23 @@ def _verdicts(exercise: Exercise, result: SheetResult, working: bool, say: Messa
     def row(part: Part) -> list[Text]:
         marked = result.parts[part.id]
         typed = " ".join(marked.typed.split())
-        typed = "".join(filter(str.isprintable, typed[:_MOST_SHOWN])) + "…" * (len(typed) > _MOST_SHOWN)
+        typed = "".join(filter(str.isprintable, typed[:_MOST_SHOWN])) + ("…" if typed[_MOST_SHOWN:] else "")
         ruling = say("ruling.reason", reason=plain(marked.ruling)) if marked.ruling else ""
         remarks = [f"**{verdict(marked, say)}**", marked.message, ruling, part.why if working else ""]
         asked = (
-            f"({letter(part)}) {part.prompt}"
+            f"({part_letter(part)}) {part.prompt}"
             if working and not part.options and len(exercise.parts) > 1
-            else f"({letter(part)})"
+            else f"({part_letter(part)})"
         )
-        key = [answer_text(part.kind, part.answer, say)] if working else []
+        key = [kind_of(part).show_key(say)] if working else []
         return [
             asked,
             plain(typed),
             *key,
             " ".join(filter(None, remarks)),
-            f"{short(marked.score)}/{short(marked.max_score)}",
+            f"{points_number(marked.score)}/{points_number(marked.max_score)}",
         ]
 
     part, typed, key, *rest = say.entry("feedback.columns")
-    header = [part, typed, *[key] * working, *rest]
+    header = [part, typed, key, *rest] if working else [part, typed, *rest]
     return Table("l" * (len(header) - 2) + "wr", header, [row(part) for part in exercise.parts])

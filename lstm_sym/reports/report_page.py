@@ -2,13 +2,14 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from lstm_sym.document.blocks import Block, Bullets, Document, Figure, Heading, Paragraph, Shape, Table, Wire, plain
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.marking.classroom import ClassMarks
 from lstm_sym.marking.results import SheetResult, Status
-from lstm_sym.quiz.answers import short
+from lstm_sym.people.ids import in_natural_order
+from lstm_sym.quiz.labels import points_number
 from lstm_sym.quiz.sheet_page import title_of
 from lstm_sym.quiz.stored import StoredQuiz
 
@@ -18,36 +19,51 @@ _HARD, _WEAK = 0.4, 0.1
 
 
 def report_page(quiz: StoredQuiz, marks: ClassMarks) -> Document:
+    """Absent students, and those whose answers are held, are in none of its figures."""
     say = messages(quiz.lang)
-    done = [result for result in marks.students if result.complete]
-    unreadable = sum(part.status == Status.UNREADABLE for result in marks.students for part in result.parts.values())
-    blocks: list[Block] = [
-        Paragraph(say("report.papers", marked=len(marks.students), complete=len(done), unreadable=unreadable))
-    ]
+    marked = [result for result in marks.students if result.is_marked]
+    done = [result for result in marked if result.complete]
+    unreadable = sum(part.status == Status.UNREADABLE for result in marked for part in result.parts.values())
+    counts = [say("report.papers", marked=len(marked), complete=len(done), unreadable=unreadable)]
+    if marks.absent:
+        counts.append(say("report.absent", count=len(marks.absent)))
+    blocks: list[Block] = [Paragraph(" ".join(counts))]
     if done:
-        scores = [result.score for result in done]
-        figures = {
-            "mean": statistics.fmean(scores),
-            "median": statistics.median(scores),
-            "low": min(scores),
-            "high": max(scores),
-        }
-        spread = say(
-            "report.spread", most=short(done[0].max_score), **{name: short(value) for name, value in figures.items()}
-        )
+        spread = say("report.spread", most=points_number(done[0].max_score), **_spread(done))
         blocks += [Heading(say("report.scores")), Paragraph(spread), _histogram(done, say)]
-    blocks += [Heading(say("report.mistakes")), _mistakes(marks.students, say)]
-    blocks += [
-        Heading(say("report.parts")),
-        Paragraph(say("report.parts-note"), small=True),
-        _parts(quiz, marks.students, say),
-    ]
+    if any(result.group for result in marks.students):
+        blocks.append(_by_class(marks, say))
+    blocks += [Heading(say("report.mistakes")), _mistakes(marked, say)]
+    blocks += [Heading(say("report.parts")), Paragraph(say("report.parts-note"), small=True), _parts(quiz, marked, say)]
     if marks.notices:
-        blocks += [
-            Heading(say("report.notices")),
-            Bullets([plain(notice.message) for notice in marks.notices], small=True),
-        ]
+        notices = Bullets([plain(notice.message) for notice in marks.notices], small=True)
+        blocks += [Heading(say("report.notices")), notices]
     return say.document(say("report.title", title=title_of(quiz, say)), blocks)
+
+
+def _spread(results: Sequence[SheetResult]) -> dict[str, str]:
+    scores = [result.score for result in results]
+    measures: dict[str, Callable[[list[float]], float]] = {
+        "mean": statistics.fmean,
+        "median": statistics.median,
+        "low": min,
+        "high": max,
+    }
+    return {name: points_number(measure(scores)) if scores else "–" for name, measure in measures.items()}
+
+
+def _by_class(marks: ClassMarks, say: Messages) -> Table:
+    everyone = Counter([each.group for each in marks.students] + [each.group for each in marks.unmarked])
+    absent = Counter(each.group for each in marks.absent)
+    done = defaultdict(list)
+    for result in marks.students:
+        if result.complete:
+            done[result.group].append(result)
+    rows = []
+    for group in sorted(everyone, key=in_natural_order):
+        counts = (len(done[group]), everyone[group] - len(done[group]) - absent[group], absent[group])
+        rows.append([plain(group) or "–", *map(str, counts), *_spread(done[group]).values()])
+    return Table("lrrrrrrr", say.entry("report.class-columns"), rows)
 
 
 def _histogram(results: Sequence[SheetResult], say: Messages) -> Figure:
@@ -105,9 +121,11 @@ def _parts(quiz: StoredQuiz, results: Sequence[SheetResult], say: Messages) -> T
             separates = _discrimination(
                 [each.parts[part.id].score for each in done], [totals[each.student] for each in done]
             )
-            flags = [say("report.hard")] * (share is not None and share < _HARD) + [say("report.weak")] * (
-                separates is not None and separates < _WEAK
-            )
+            flags = []
+            if share is not None and share < _HARD:
+                flags.append(say("report.hard"))
+            if separates is not None and separates < _WEAK:
+                flags.append(say("report.weak"))
             blank = sum(each.parts[part.id].status == Status.BLANK for each in counted)
             numbers = [
                 "–" if share is None else f"{share:.0%}",

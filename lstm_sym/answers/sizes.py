@@ -1,0 +1,77 @@
+"""Answers about sizes: a formula in m, n, k and T, or a shape."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from lstm_sym.answers.base import MOST_ONLINE_OPTIONS, AnswerKind, Conventions, Value
+from lstm_sym.answers.typed import values
+from lstm_sym.document.blocks import Text
+from lstm_sym.document.messages import Messages
+from lstm_sym.document.worked_count import shape_text
+from lstm_sym.exercises.forms import Stream
+from lstm_sym.exercises.model import Answer, Part
+
+# A class meets the same few keys again and again.
+_formula_value = lru_cache(maxsize=1024)(values.formula_values)
+
+
+class Formula(AnswerKind):
+    name = "formula"
+    box_width, grid_width = 62, 60
+    after_symbol = " ="
+    needs_working = True
+
+    @classmethod
+    def part_for(cls, expected: Any, decimals: int | None) -> tuple[Part, int]:
+        _formula_value(str(expected))
+        return super().part_for(str(expected), decimals)
+
+    def _readings(self, text: str, conventions: Conventions) -> Sequence[Value]:
+        return values.read_formula(text)
+
+    def value_of(self, answer: Answer) -> Value:
+        return _formula_value(answer)
+
+    def show(self, answer: Answer, say: Messages) -> Text:
+        return f"${answer.replace('*', '×').replace('-', '−')}$"
+
+    def _distractors(self, rng: Stream) -> Iterator[Answer]:
+        """After the known mistakes, formulas on either side of the key, so that its length is no clue."""
+        yield from super()._distractors(rng)
+        key = self.part.answer
+        swapped = [key.replace(old, new, 1) for old, new in ("mn", "nm")]
+        yield from rng.shuffled([*swapped, "n", "m+n", f"{key}+n", f"{key}+m", f"2*({key})"])
+
+
+class Shape(AnswerKind):
+    """The length of each axis. None is the batch axis."""
+
+    name = "shape"
+    box_width, grid_width = 34, 24
+    after_symbol = ":"
+
+    @classmethod
+    def part_for(cls, expected: Any, decimals: int | None) -> tuple[Part, int]:
+        return super().part_for(list(expected), decimals)
+
+    def _readings(self, text: str, conventions: Conventions) -> Sequence[list[int | None]]:
+        """(n, 1) may mean a vector, which is for the lecturer to judge."""
+        shape = values.read_shape(text)[0]
+        return [shape, [length for length in shape if length != 1]] if len(shape) == 2 else [shape]
+
+    def show(self, answer: Answer, say: Messages) -> Text:
+        return shape_text(answer)
+
+    def hints(self, say: Messages) -> list[Text]:
+        return [self.part.why] if self.part.why else []
+
+    def _distractors(self, rng: Stream) -> Iterator[Answer]:
+        """After the known mistakes, last axes on either side of the key's, so that its size is no clue."""
+        yield from super()._distractors(rng)
+        *rest, last = self.part.answer
+        how_many_below = rng.between(0, MOST_ONLINE_OPTIONS - 1)
+        lower = [last // divisor for divisor in (2, 3, 4) if last % divisor == 0] + [last - 1, last - 2]
+        below = [length for length in dict.fromkeys(lower) if length > 0][:how_many_below]
+        for length in [*below, *(last * factor for factor in (2, 4, 3, 8))]:
+            yield [*rest, length]

@@ -1,0 +1,59 @@
+"""Rulings that settle held responses: whose a row is, which sheet it is for, or that it does not count."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from lstm_sym.errors import InputError, unknown
+from lstm_sym.files import checked
+from lstm_sym.people.ids import IdFinder, student_id
+from lstm_sym.quiz.stored import StoredQuiz
+from lstm_sym.responses.records import Response
+
+Reason = Annotated[str, msgspec.Meta(pattern=r"\S", max_length=1000)]
+
+
+class RowRuling(msgspec.Struct, frozen=True):
+    reason: Reason
+    row: str | None = None  # a response's code
+    file: str | None = None  # a file's name, for all of its rows
+    student: str | int | None = None
+    sheet: str | None = None
+    this_quiz: bool | None = None
+    ignore: bool | None = None
+
+    def covers(self, response: Response) -> bool:
+        if self.row is not None:
+            return self.row.strip().lower() == response.code
+        named, parts = Path(self.file or "").parts, Path(response.source.file).absolute().parts
+        return parts[-len(named) :] == named
+
+
+def is_about_rows(table: Any) -> bool:
+    return isinstance(table, dict) and ("row" in table or "file" in table)
+
+
+def read_row_ruling(table: Any, quiz: StoredQuiz) -> RowRuling:
+    """Checked against the quiz, with its student and sheet spelt as the quiz has them."""
+    ruling = checked(table, RowRuling)
+    says_whose = ruling.student is not None or ruling.sheet is not None
+    if bool(ruling.row) == bool(ruling.file) or (ruling.file and says_whose):
+        raise InputError("name one `row`, or one `file` with this_quiz = true or ignore = true")
+    if bool(ruling.ignore) == bool(says_whose or ruling.this_quiz):
+        raise InputError("give either ignore = true, or any of: student, sheet, this_quiz = true")
+    sheet = None if ruling.sheet is None else IdFinder(each.id for each in quiz.sheets).find(ruling.sheet.strip())
+    if ruling.sheet is not None and sheet is None:
+        raise unknown("sheet", ruling.sheet, [each.id for each in quiz.sheets][:30])
+    student = None if ruling.student is None else student_id(str(ruling.student))
+    roster = [each.id for each in quiz.sheets if each.student]
+    if student == "" or (student and roster and not sheet and not IdFinder(roster).find(student)):
+        raise InputError(f"student '{ruling.student}' is not on the roster; if that is right, name their `sheet` too")
+    return msgspec.structs.replace(ruling, student=student, sheet=sheet)
+
+
+def ruling_on(response: Response, rulings: Sequence[RowRuling]) -> RowRuling | None:
+    """The last ruling on this row, or else the last on its file."""
+    covering = [ruling for ruling in rulings if ruling.covers(response)]
+    return max(reversed(covering), key=lambda ruling: ruling.row is not None, default=None)

@@ -1,0 +1,19 @@
+"""How a part and its points are labelled on a page."""
+
+from lstm_sym.document.blocks import Text
+from lstm_sym.document.messages import Messages
+from lstm_sym.exercises.model import Part
+
+
+def points_text(points: float, say: Messages) -> Text:
+    return say("sheet.one-point") if points == 1 else say("sheet.points", points=points_number(points))
+
+
+def points_number(points: float) -> str:
+    """To two decimals at most: 2, 2.5, 0.33."""
+    return f"{round(points, 2):g}"
+
+
+def part_letter(part: Part) -> str:
+    """The b of 12b."""
+    return part.id.lstrip("0123456789")

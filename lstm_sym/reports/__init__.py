@@ -1,0 +1,1 @@
+"""What marks turn into: feedback pages, the class report, spreadsheets and gradebooks."""

@@ -1,0 +1,108 @@
+"""Gradebooks: an exam joined with its make-up, or a term's quizzes side by side."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from lstm_sym.errors import InputError, warn
+from lstm_sym.people.spellings import one_spelling_each
+from lstm_sym.reports.marks_file import Grade, MarksFile
+from lstm_sym.reports.standing import DID_NOT_SIT
+from lstm_sym.reports.tables import Cell, Rows
+
+Keep = Literal["last", "best"]
+KEEPS: tuple[Keep, ...] = ("last", "best")
+LAYOUTS = ("plain", "moodle", "canvas")
+
+
+@dataclass(frozen=True)
+class Column:
+    """One exam's grades, by student, with those of its make-ups scaled to its points."""
+
+    title: str
+    max_score: float
+    grades: dict[str, Grade]
+
+    def score(self, student: str) -> Cell:
+        share = self.grades[student].share if student in self.grades else None
+        return "" if share is None else round(share * self.max_score, 2)
+
+
+def columns_of(exams: Sequence[Sequence[MarksFile]], keep: Keep) -> list[Column]:
+    """A column for each exam, from the marks of the exam and then of its make-ups."""
+    spellings = one_spelling_each([grade.student for grade in file.grades] for files in exams for file in files)
+    return [_column(files, spellings, keep) for files in exams]
+
+
+def _column(files: Sequence[MarksFile], spellings: Mapping[str, str], keep: Keep) -> Column:
+    max_score = next((file.max_score for file in files if file.max_score), None)
+    if max_score is None:
+        raise InputError(f"{files[0].title}: holds no marks")
+    by_student: dict[str, list[Grade]] = defaultdict(list)
+    for grade in (grade for file in files for grade in file.grades):
+        by_student[spellings[grade.student]].append(grade)
+    sat_twice = [student for student, own in by_student.items() if len(_sittings(own)) > 1]
+    if sat_twice:
+        listed = ", ".join(sat_twice[:10]) + (", …" if sat_twice[10:] else "")
+        warn(f"{len(sat_twice)} sat both an exam and its make-up, and keep the {keep} mark: {listed}")
+    return Column(
+        files[0].title, max_score, {student: _kept(student, own, keep) for student, own in by_student.items()}
+    )
+
+
+def _sittings(grades: Sequence[Grade]) -> list[Grade]:
+    return [grade for grade in grades if grade.status not in DID_NOT_SIT]
+
+
+def _kept(student: str, grades: Sequence[Grade], keep: Keep) -> Grade:
+    """An absence never replaces a mark. An unfinished mark holds back the result, if it could be the one to count."""
+    sat = _sittings(grades) or grades
+    kept = sat[-1] if keep == "last" else max(sat, key=lambda grade: (grade.share is None, grade.share or 0))
+    return replace(kept, student=student, name=_first_name(grades), group=_first_group(grades))
+
+
+def _first_name(grades: Sequence[Grade]) -> str:
+    return next((grade.name for grade in grades if grade.name), "")
+
+
+def _first_group(grades: Sequence[Grade]) -> str:
+    return next((grade.group for grade in grades if grade.group), "")
+
+
+def one_exam_table(column: Column, layout: str, title: str) -> Rows:
+    scores = [(grade, column.score(student)) for student, grade in column.grades.items()]
+    if layout == "plain":
+        rows: Rows = [
+            [grade.student, grade.name, score, column.max_score, grade.status, grade.source, grade.group]
+            for grade, score in scores
+        ]
+        return [["student", "name", "score", "max_score", "status", "from", "class"], *rows]
+    # An empty cell would erase a grade that the platform already holds.
+    final = [(grade, score) for grade, score in scores if score != ""]
+    if layout == "moodle":
+        return [["ID number", "Full name", title], *([grade.student, grade.name, score] for grade, score in final)]
+    # Canvas matches its own ID first, so that column stays empty and the student number is the SIS User ID.
+    header: Rows = [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title],
+        ["Points Possible", "", "", "", "", column.max_score],
+    ]
+    return [*header, *([grade.name, "", grade.student, "", grade.group, score] for grade, score in final)]
+
+
+def side_by_side_table(columns: Sequence[Column]) -> Rows:
+    """A column for each exam. A student without a mark has the reason in its place, and then no total."""
+    titles = [f"{column.title} ({column.max_score:g})" for column in columns]
+    if len(set(titles)) < len(titles):
+        titles = [f"{number}. {title}" for number, title in enumerate(titles, 1)]
+    table: Rows = [["student", "name", "class", *titles, f"total ({sum(each.max_score for each in columns):g})"]]
+    for student in dict.fromkeys(student for column in columns for student in column.grades):
+        grades = [column.grades[student] for column in columns if student in column.grades]
+        scores = [column.score(student) for column in columns]
+        total = "" if "" in scores else round(sum(map(float, scores)), 2)
+        cells = [
+            column.grades[student].status if score == "" and student in column.grades else score
+            for column, score in zip(columns, scores, strict=True)
+        ]
+        table.append([student, _first_name(grades), _first_group(grades), *cells, total])
+    return table

@@ -1,0 +1,136 @@
+"""The folder that `check` writes. It holds one whole run, and what a person changed in it is never overwritten."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+import msgspec
+
+from lstm_sym.errors import InputError, warn
+from lstm_sym.quiz.folder import exclusively, require_empty, scratch_for, write, write_errors_named
+
+# A line for each file that was written, as sha256sum prints them.
+_MANIFEST = ".written-by-lstm-quiz"
+ORIGIN_FILE = ".marked-from.json"
+
+
+class Origin(msgspec.Struct, frozen=True):
+    """What a folder's marks were made from, so that a gradebook can tell when they are out of date."""
+
+    title: str = ""
+    # Digests by path from the folder. `own` are the rulings and the quiz's own responses files, which serve no other.
+    own: dict[str, str] = {}
+    others: dict[str, str] = {}
+
+    def seen_from(self, folder: Path) -> "Origin":
+        """With its absolute paths made relative to the folder, so that they survive a move."""
+        own, others = (
+            {_relative(path, folder): digest for path, digest in inputs.items()} for inputs in (self.own, self.others)
+        )
+        return Origin(self.title, own, others)
+
+
+def _relative(path: str, folder: Path) -> str:
+    is_same_drive = Path(path).drive == folder.resolve().drive
+    return Path(os.path.relpath(path, folder.resolve())).as_posix() if is_same_drive else path
+
+
+def digest_of(path: Path) -> str:
+    """Empty if there is no such file."""
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
+
+
+def origin_of(folder: Path) -> Origin:
+    try:
+        return msgspec.json.decode((folder / ORIGIN_FILE).read_bytes(), type=Origin)
+    except (OSError, msgspec.DecodeError):
+        return Origin()
+
+
+def changed_files(folder: Path, digests: Mapping[str, str]) -> list[str]:
+    """Those that are still there, with other contents."""
+    return [name for name, digest in digests.items() if digest_of(folder / name) not in ("", digest)]
+
+
+def written_files(folder: Path) -> dict[str, str]:
+    """The digest of each file that `check` wrote there. Other files, such as a spreadsheet's lock, are not its own."""
+    if not (folder / _MANIFEST).is_file():
+        return {}
+    text = (folder / _MANIFEST).read_text(encoding="utf-8", errors="replace")
+    lines = re.findall(r"^(\w+)  ((?:feedback/(?:figures/)?)?[\w.-]+)$", text, re.MULTILINE)
+    return {name: digest for digest, name in lines}
+
+
+def newest(folder: Path) -> Path:
+    """The last that `check` wrote of marks, marks-2, marks-3, … For a folder of any other name, the folder itself."""
+    stem = re.sub(r"-\d+$", "", folder.name)
+    if stem not in ("marks", "reprints") or folder.resolve().parent.name not in ("teacher", "output"):
+        return folder
+    written = [each for each in folder.parent.glob(f"{stem}*") if re.fullmatch(rf"{stem}(-\d+)?", each.name)]
+    return max(filter(written_files, written), key=_number, default=folder)
+
+
+def _number(folder: Path) -> int:
+    return int(folder.name.partition("-")[2] or 1)
+
+
+def write_run(folder: Path, fill: Callable[[Path], None], may_move_on: bool) -> Path:
+    """Replaces an earlier run's files with those that `fill` writes into the folder it is given. Returns where.
+
+    If a person has changed any of the earlier files, this run goes to the next numbered folder if it `may_move_on`,
+    and is otherwise refused.
+    """
+    with scratch_for(folder) as scratch:
+        if not may_move_on and not written_files(folder):
+            with exclusively(folder.resolve().parent):
+                _target(folder, (), may_move_on)  # refuse before the work
+        fill(scratch)
+        digests = {
+            path.relative_to(scratch).as_posix(): digest_of(path) for path in scratch.rglob("*") if path.is_file()
+        }
+        write(scratch / _MANIFEST, "\n".join(sorted(f"{digest}  {name}" for name, digest in digests.items())).encode())
+        with exclusively(folder.resolve().parent):
+            target = _target(folder, digests, may_move_on)
+            with write_errors_named(target):
+                _swap(scratch, [*digests, _MANIFEST], target)
+    return target
+
+
+def _target(folder: Path, names: Iterable[str], may_move_on: bool) -> Path:
+    last = newest(folder) if may_move_on else folder
+    written = written_files(last)
+    if not written and not may_move_on:
+        require_empty(last)
+    edited = changed_files(last, written) + [name for name in names if name not in written and (last / name).exists()]
+    if not edited and not last.is_file():
+        return last
+    listed = ", ".join(edited[:5])
+    if not may_move_on:
+        raise InputError(f"{last}: you have changed {listed} there; name another folder, or delete what you changed")
+    number = _number(last) + 1
+    while (following := folder.with_name(f"{folder.name}-{number}")).exists():
+        number += 1
+    warn(
+        f"you have changed {listed or 'it'} in {last}, so that is left as it is and this run goes to {following}. "
+        "Your changes are not in the new marks: to change a mark for good, make a ruling"
+    )
+    return following
+
+
+def _swap(scratch: Path, names: Iterable[str], folder: Path) -> None:
+    """Moves the earlier run's files out and this run's in. If any move fails, all are undone."""
+    old = [name for name in (_MANIFEST, *written_files(folder)) if (folder / name).is_file()]
+    moves = [(folder / name, scratch.parent / f"old-{number}") for number, name in enumerate(old)]
+    moves += [(scratch / name, folder / name) for name in names]
+    done = []
+    try:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.rename(target)
+            done.append((source, target))
+    except BaseException:
+        for source, target in reversed(done):
+            target.rename(source)
+        raise

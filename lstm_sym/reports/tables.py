@@ -1,0 +1,63 @@
+"""A class's marks as rows for a spreadsheet."""
+
+from collections.abc import Sequence
+
+from lstm_sym.marking.classroom import ClassMarks
+from lstm_sym.marking.results import SheetResult, Status
+from lstm_sym.quiz.stored import StoredQuiz
+from lstm_sym.reports.standing import Standing, standing_of
+
+Cell = str | float
+Rows = list[Sequence[Cell]]
+
+MARKS_HEADER = ("student", "name", "sheet", "score", "max_score", "status", "score_so_far", "class")
+
+
+def marks_table(quiz: StoredQuiz, marks: ClassMarks) -> Rows:
+    """Everyone has a row, but only a complete total stands in the score column."""
+    parts = [part.id for part in quiz.sheets[0].parts]
+    table: Rows = [[*MARKS_HEADER, *parts], *map(_marks_row, marks.students)]
+    for each in marks.unmarked:
+        standing = Standing.NOT_MARKED if each.is_held else Standing.NO_RESPONSE
+        table.append([each.student, each.name, "", "", "", standing, "", each.group, *[""] * len(parts)])
+    return table
+
+
+def _marks_row(result: SheetResult) -> list[Cell]:
+    score = round(result.score, 2) if result.complete else ""
+    so_far = "" if result.complete or result.absent else round(result.score, 2)
+    scores: list[Cell] = [
+        "" if result.absent or part.status == Status.PENDING else round(part.score, 2) for part in result.parts.values()
+    ]
+    who = [result.student, result.name, result.sheet]
+    return [*who, score, result.max_score, standing_of(result), so_far, result.group, *scores]
+
+
+def answers_table(quiz: StoredQuiz, marks: ClassMarks) -> Rows:
+    rows = ([result.student, *(part.typed for part in result.parts.values())] for result in marks.students)
+    return [["student", *(part.id for part in quiz.sheets[0].parts)], *rows]
+
+
+def attention_table(marks: ClassMarks, status: Status) -> Rows:
+    """The parts of this status, which wait for the lecturer."""
+    rows = (
+        [result.student, result.name, result.sheet, name, part.typed, part.message]
+        for result in marks.students
+        for name, part in result.parts.items()
+        if part.status == status and result.is_marked
+    )
+    return [["student", "name", "sheet", "part", "typed", "reason"], *rows]
+
+
+def held_table(marks: ClassMarks) -> Rows:
+    """The responses that wait for a ruling, each under the code that the ruling gives as its `row`."""
+    rows = (
+        [response.code, response.place, response.student, response.name, response.sheet, held.kind, held.why]
+        for held in marks.held
+        for response in [held.response]
+    )
+    return [["row", "place", "student", "name", "sheet", "kind", "reason"], *rows]
+
+
+def notices_table(marks: ClassMarks) -> Rows:
+    return [["kind", "student", "message"], *marks.notices]

@@ -1,0 +1,1 @@
+"""What students answered, as records, and a reader for each source of them."""

@@ -1,0 +1,120 @@
+"""Reading responses from a spreadsheet: a row for each student and a column for each part."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from lstm_sym.errors import InputError, located
+from lstm_sym.exercises.model import Exercise
+from lstm_sym.people.columns import FORM_EXTRA, people_columns, people_in
+from lstm_sym.people.ids import clean_text, student_id
+from lstm_sym.quiz.stored import TAG_PROPERTY
+from lstm_sym.responses.notices import Notice
+from lstm_sym.responses.records import Blank, Entry, Response, Source, Typed
+from lstm_sym.responses.shorthand import marker_entries
+from lstm_sym.responses.timestamps import read_times
+from lstm_sym.spreadsheets.grids import Grid, read_grids
+
+_PART_TITLE = re.compile(
+    r"(?:q|question|part|no\.?|nomor|soal)?\s*[(\[]?(\d{1,3})(?:[.(]| \(| (?=[a-z]\W*$))?([a-z]{1,2})(?![\w(])",
+    re.IGNORECASE,
+)
+
+
+def read_responses(path: Path, exercises: Sequence[Exercise], by_marker: bool, notices: list[Notice]) -> list[Response]:
+    """A response for each row. `exercises` are those of any one sheet, since all have the same parts."""
+    parts = dict.fromkeys(part.id for exercise in exercises for part in exercise.parts)
+
+    def header_score(row: Sequence[str]) -> int:
+        found = len({_part_headed(title) for title in row}.intersection(parts))
+        return found + 1 if found and people_columns(row).id is not None else found
+
+    with located(path):
+        grids = read_grids(path, header_score)
+        if not grids:
+            raise InputError(f"has no header row with a column for a part of this quiz, such as {next(iter(parts))}")
+        responses: list[Response] = []
+        for grid in grids:
+            notices += _column_notices(path, grid, parts)
+            responses += _responses(path, grid, exercises, by_marker)
+        return responses
+
+
+def _part_headed(title: str) -> str | None:
+    """The part that a column is for: "Q1 (a). How many?" is 1a."""
+    found = None if FORM_EXTRA.fullmatch(title) else _PART_TITLE.match(clean_text(title[:80]).lstrip("'"))
+    return f"{int(found[1])}{found[2].lower()}" if found else None
+
+
+def _column_notices(path: Path, grid: Grid, parts: Collection[str]) -> Iterator[Notice]:
+    for place, title in enumerate(grid.header):
+        if (part := _part_headed(title)) and part not in parts:
+            yield Notice("unknown-column", "", f"{path}: column '{title[:40]}' is not a part of this quiz")
+        elif not title and _is_filled(grid, place):
+            yield Notice("unknown-column", "", f"{path}: {grid.tab}column {place + 1} has no heading")
+
+
+def _is_filled(grid: Grid, place: int) -> bool:
+    return any(row[place] for _, row in grid.rows)
+
+
+def _part_columns(grid: Grid, parts: Collection[str]) -> tuple[dict[str, int], tuple[str, ...]]:
+    """The column of each of the quiz's parts, and the other parts that the table has answers to."""
+    columns: dict[str, int] = {}
+    others = []
+    for place, title in enumerate(grid.header):
+        part = _part_headed(title)
+        if part in columns:
+            raise InputError(f"two columns are headed {part}: '{grid.header[columns[part]][:40]}' and '{title[:40]}'")
+        if part and part in parts:
+            columns[part] = place
+        elif part and _is_filled(grid, place):
+            others.append(part)
+    return columns, tuple(others)
+
+
+def _responses(path: Path, grid: Grid, exercises: Sequence[Exercise], by_marker: bool) -> Iterator[Response]:
+    columns, other_parts = _part_columns(grid, {part.id for exercise in exercises for part in exercise.parts})
+    people = people_in(grid, ["" if _part_headed(title) else title for title in grid.header])
+    if people.id is None and not people.name:
+        raise InputError("no column says whose answers a row holds; head one 'student' or 'NIM'")
+    source = Source(
+        str(path),
+        frozenset(columns),
+        by_marker=by_marker,
+        has_ids=people.id is not None,
+        quiz_tag=grid.properties.get(TAG_PROPERTY, ""),
+        other_parts=other_parts,
+    )
+    times = read_times([_cell(row, people.time) for _, row in grid.rows])
+    for (number, row), time in zip(grid.rows, times, strict=True):
+        cells = {part: row[place] for part, place in columns.items()}
+        entries = _marker_entries(exercises, cells) if by_marker else _student_entries(cells)
+        try:
+            student, id_fault = "" if people.id is None else student_id(row[people.id]), ""
+        except InputError as error:
+            student, id_fault = "", str(error)
+        if student or people.name_in(row) or id_fault or entries:
+            yield Response(
+                source=source,
+                place=f"{path}, {grid.place(number)}",
+                entries=entries,
+                student=student,
+                name=people.name_in(row),
+                group=_cell(row, people.group),
+                sheet=_cell(row, people.sheet),
+                time=time,
+                id_fault=id_fault,
+            )
+
+
+def _cell(row: Sequence[str], place: int | None) -> str:
+    return "" if place is None else clean_text(row[place]).lstrip("'")
+
+
+def _marker_entries(exercises: Sequence[Exercise], cells: Mapping[str, str]) -> dict[str, Entry]:
+    return {part: entry for exercise in exercises for part, entry in marker_entries(exercise, cells).items()}
+
+
+def _student_entries(cells: Mapping[str, str]) -> dict[str, Entry]:
+    return {part: Typed(cell) if cell.strip("'-–—− ") else Blank(cell) for part, cell in cells.items() if cell}
