@@ -1,4 +1,4 @@
-"""`generate`."""
+"""`generate`: a quiz from a blueprint and options."""
 
 from collections.abc import Iterable, Sequence
 from os import fspath
@@ -16,7 +16,7 @@ from lstm_sym.files import checked
 from lstm_sym.networks.cell_file import CellSource
 from lstm_sym.parallel import Progress
 from lstm_sym.quiz.blueprint import Blueprint, as_list, read_blueprint
-from lstm_sym.quiz.composing import compose, sitters, with_sheets
+from lstm_sym.quiz.composing import compose, sheet_owners, with_sheets
 from lstm_sym.quiz.sections import request_of
 
 
@@ -42,9 +42,10 @@ def generate(
     redraw: Sequence[int] = (),
     progress: Progress | None = None,
 ) -> Quiz:
-    """Each keyword overrides the blueprint; `count` or `topics` takes the place of its sections.
+    """Draws a quiz. Each keyword overrides the blueprint; `count` or `topics` takes the place of its sections.
 
-    With neither, a sheet has 20 exercises, or as many as its topics have.
+    With neither, a sheet has 20 exercises, or as many as its topics have. `exclude` makes a make-up for earlier
+    quizzes: an InputWarning names each exercise that could not differ from theirs.
     """
     exam = read_blueprint(Path(blueprint)) if blueprint is not None else Blueprint()
     options: dict[str, Any] = {"seed": seed, "decimals": decimals, "lang": lang, "spares": spares, "sort_by": sort_by}
@@ -73,5 +74,5 @@ def generate(
     for table, place in zip(tables, places, strict=True):
         with located(place):
             requests.append(request_of(table, Path(blueprint or "").parent, overrides))
-    people = sitters(exam)
-    return Quiz(with_sheets(compose(exam, requests, places), people, progress), formats=exam.formats)
+    owners = sheet_owners(exam)
+    return Quiz(with_sheets(compose(exam, requests, places), owners, progress), formats=exam.formats)

@@ -10,7 +10,7 @@ from lstm_sym.algebra.working import value_of
 from lstm_sym.document.blocks import Chains, Paragraph, Table, Text
 from lstm_sym.document.cell_page import equation_chains, listed_values
 from lstm_sym.document.maths import at_step, symbol, write
-from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
+from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Drawn, Form, Topic
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.exercises.parts import OPTIONS, choice, statement
 from lstm_sym.networks.cell import Declaration, build_cell
@@ -179,17 +179,43 @@ def held_over_time(draw: Draw) -> Exercise:
     )
 
 
+def _statements_asked(drawn: Drawn) -> list[object]:
+    """The facts, and whether each was put as true or as false, so that a make-up that must repeat them turns them."""
+    subject = drawn.exercise.subject
+    entries = drawn.say.entry(f"concepts.statements.{subject.partition(':')[2]}")
+    places = {wording: place for place, (true, false, _) in enumerate(entries) for wording in (true, false)}
+    return [subject, *((subject, places.get(part.prompt), part.answer) for part in drawn.exercise.parts)]
+
+
+def _carried_asked(drawn: Drawn) -> list[object]:
+    """The same for cells with the same values, as the LSTM and the peephole LSTM."""
+    cell = build_cell(drawn.cell)
+    return [("carried", sorted(cell.names), sorted(cell.states))]
+
+
+def _over_time_asked(drawn: Drawn) -> list[object]:
+    gates = [block.rows for block in drawn.exercise.statement if isinstance(block, Table)]
+    return [("over-time", gates, drawn.answers)]
+
+
+def _held_asked(drawn: Drawn) -> list[object]:
+    """The same for cells that share the equation."""
+    subject = drawn.exercise.subject
+    return [subject, ("held", subject.rpartition(":")[2], drawn.exercise.solution)]
+
+
 TOPIC = Topic(
     "concepts",
     [
         Form("choice", multiple_choice, subjects=_from_bank(_QUESTIONS, "concept")),
-        Form("statements", true_or_false, subjects=_from_bank(_STATEMENTS, "statements")),
+        Form("statements", true_or_false, subjects=_from_bank(_STATEMENTS, "statements"), questions=_statements_asked),
         Form(
             "carried",
             carried,
             [EASY, MEDIUM],
             lambda cell: bool(build_cell(cell).states),
             lambda cell, level: [f"{cell.name}:carried"],
+            questions=_carried_asked,
         ),
         Form(
             "over-time",
@@ -197,7 +223,14 @@ TOPIC = Topic(
             [MEDIUM, HARD],
             lambda cell: bool(_state_settings(cell)),
             lambda cell, level: [f"{cell.name}:over-time-{turn}" for turn in (1, 2, 3)],
+            questions=_over_time_asked,
         ),
-        Form("held", held_gates, [MEDIUM, HARD], subjects=lambda cell, level: [each[0] for each in _settings(cell)]),
+        Form(
+            "held",
+            held_gates,
+            [MEDIUM, HARD],
+            subjects=lambda cell, level: [each[0] for each in _settings(cell)],
+            questions=_held_asked,
+        ),
     ],
 )

@@ -6,6 +6,7 @@ from lstm_sym.derivation.count import Counts, count_layers, layer_quantity, tota
 from lstm_sym.derivation.count_mistakes import mistaken_counts
 from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text, plain
 from lstm_sym.document.messages import Messages
+from lstm_sym.exercises.forms import Drawn
 from lstm_sym.exercises.model import Follows, Part, WrongAnswer
 from lstm_sym.exercises.tasks import Table
 from lstm_sym.networks.network import Layer
@@ -14,6 +15,21 @@ from lstm_sym.networks.problem import read_problem
 
 def counts_of(problem: Table) -> Counts:
     return count_layers(read_problem(problem).network)
+
+
+def count_question(counts: Counts, parameters: int) -> object:
+    """Names a count by its first layer's sizes and its result, however the network was shown."""
+    return ("count", counts[0].layer.inputs, counts[0].layer.units, parameters)
+
+
+def network_counted(drawn: Drawn) -> list[object]:
+    counts = counts_of(drawn.problem)
+    return [count_question(counts, total(counts))]
+
+
+def first_layer_counted(drawn: Drawn) -> list[object]:
+    counts = counts_of(drawn.problem)
+    return [count_question(counts, counts[0].total)]
 
 
 def count_part(

@@ -12,7 +12,18 @@ from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text
 from lstm_sym.document.cell_page import equation_chains, equation_text
 from lstm_sym.document.diagrams.cell import cell_figures
 from lstm_sym.document.maths import at_step, symbol, write
-from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, equations_fact, order_fact
+from lstm_sym.exercises.forms import (
+    EASY,
+    HARD,
+    MEDIUM,
+    Draw,
+    Drawn,
+    Form,
+    Topic,
+    equations_fact,
+    order_fact,
+    usual_questions,
+)
 from lstm_sym.exercises.labelling import LABELLING
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.exercises.parts import choice, ordering
@@ -211,20 +222,35 @@ def _recalled(cell: Declaration, level: int) -> list[str]:
     return [equations_fact(cell)] if cell.memorised else []
 
 
+def _equation_asked(drawn: Drawn) -> list[object]:
+    """The cell's equations, and the one picked, so that a make-up that must repeat them picks another."""
+    return [*usual_questions(drawn), ("equation", drawn.exercise.solution)]
+
+
+def _symbol_asked(drawn: Drawn) -> list[object]:
+    """The same for every cell in which the symbol means the same, as x(t) does in all."""
+    name, roles = drawn.exercise.subject.rpartition(":")[2], drawn.cell.roles
+    for weight in build_cell(drawn.cell).weights:
+        if weight.name == name:
+            return [("symbol", name, weight.kind, weight.reads and weight.reads.key, roles.get(weight.owner))]
+    return [("symbol", name, None if name == "h" else roles.get(name))]
+
+
 TOPIC = Topic(
     "equations",
     [
         Form("order", order_timestep, suits=_has_order, subjects=lambda cell, level: [order_fact(cell)]),
-        Form("missing", missing_equation, subjects=_recalled),
-        Form("symbol", name_symbol, subjects=_symbols),
+        Form("missing", missing_equation, subjects=_recalled, questions=_equation_asked),
+        Form("symbol", name_symbol, subjects=_symbols, questions=_symbol_asked),
         *LABELLING,
-        Form("miscopied", miscopied_equation, [MEDIUM, HARD], _has_order, _recalled),
+        Form("miscopied", miscopied_equation, [MEDIUM, HARD], _has_order, _recalled, questions=_equation_asked),
         Form(
             "across",
             order_across,
             [MEDIUM, HARD],
             _has_order,
             lambda cell, level: [f"{cell.name}:across-{T}" for T in (2, 3)],
+            questions=lambda drawn: [("across", sorted(drawn.exercise.parts[0].options))],
         ),
     ],
 )

@@ -50,6 +50,12 @@ TOPIC = Topic(
             suits=lambda cell: bool(build_cell(cell).states),
             subjects=lambda cell, level: [diagram_fact(cell)],
         ),
-        Form("vanishing", vanishing, subjects=lambda cell, level: ["concept:vanishing-cause"], cells=lambda cell: []),
+        Form(
+            "vanishing",
+            vanishing,
+            subjects=lambda cell, level: ["concept:vanishing-cause"],
+            cells=lambda cell: [],
+            questions=lambda drawn: ["concept:vanishing-cause", "concept:gradient-path"],
+        ),
     ],
 )

@@ -16,7 +16,7 @@ from lstm_sym.document.worked_count import layer_chains
 from lstm_sym.document.worked_trace import step_chain
 from lstm_sym.exercises.backprop import keys, training_intro, training_problem
 from lstm_sym.exercises.calculating import SECONDS_PER_OPERATION, Asking, conventions, solved_for
-from lstm_sym.exercises.counting import convention, count_part, counts_of, described
+from lstm_sym.exercises.counting import convention, count_part, counts_of, described, network_counted
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, equations_fact, order_fact
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.exercises.numbers import Sizes, inputs, planned_sizes, weighted_layer
@@ -170,7 +170,7 @@ TOPIC = Topic(
     "find-the-error",
     [
         Form("forward", in_forward_pass, prints=lambda cell: [order_fact(cell), equations_fact(cell)]),
-        Form("count", in_count, prints=lambda cell: [f"{cell.name}:formula:factor"]),
+        Form("count", in_count, prints=lambda cell: [f"{cell.name}:formula:factor"], questions=network_counted),
         Form("backward", in_backward_pass, [MEDIUM, HARD]),
     ],
 )

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from lstm_sym.document.blocks import Text, plain
 from lstm_sym.document.messages import Messages
-from lstm_sym.exercises.model import Exercise
+from lstm_sym.exercises.model import LETTERS, Exercise
 from lstm_sym.networks.cell import Cell, Declaration, build_cell
 from lstm_sym.networks.cell_file import stored_cell
 
@@ -41,10 +41,11 @@ class Redraw(Exception):
     """These numbers make a poor exercise."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Draw:
-    """`plan` is the same on every sheet of a quiz: it alone may decide parts, points and the amount of work.
+    """All that a form needs to build one exercise.
 
+    `plan` is the same on every sheet of a quiz: it alone may decide parts, points and the amount of work.
     `rng` differs from sheet to sheet, and goes on after a Redraw.
     """
 
@@ -58,6 +59,7 @@ class Draw:
     pinned: Mapping[str, Sequence[int]] = field(default_factory=dict)  # the lecturer's values for m, n, k, T
     choosy: bool = True  # false after many redraws, when what is merely nice is given up
     own: Mapping[str, Any] = field(default_factory=dict)  # a lecturer's own problem or question
+    stretch: int = 1  # how many times the usual largest size is allowed, once a make-up finds the usual ones used
 
     @property
     def title(self) -> Text:
@@ -74,6 +76,8 @@ class Draw:
 
     def size(self, letter: str, usual: Sequence[int], unlike: Iterable[int] = ()) -> int:
         """A size for counting. Sizes that differ keep one mistake from looking like another."""
+        if self.stretch > 1:
+            usual = range(min(usual), self.stretch * max(usual) + 1)
         allowed, taken = self.pinned.get(letter, usual), set(unlike)
         return self.rng.pick([size for size in allowed if size not in taken] or allowed)
 
@@ -86,11 +90,48 @@ class Draw:
 
 
 @dataclass(frozen=True)
+class Drawn:
+    """A finished exercise, perhaps read from an earlier quiz, with its cell and the words of its language."""
+
+    exercise: Exercise
+    cell: Declaration
+    say: Messages
+
+    @property
+    def problem(self) -> dict[str, Any]:
+        return self.exercise.problem or {}
+
+    @property
+    def answers(self) -> list[Any]:
+        """Each part's answer, with the right option in place of its letter."""
+        return [
+            part.options[LETTERS.index(part.answer)] if part.kind == "choice" else part.answer
+            for part in self.exercise.parts
+        ]
+
+
+def usual_questions(drawn: Drawn) -> list[object]:
+    """What most exercises ask: their fact, or else the numbers to compute with, or else these answers."""
+    exercise, problem = drawn.exercise, drawn.problem
+    if exercise.subject:
+        owner, _, fact = exercise.subject.partition(":")
+        # A cell is known by its equations, since a cell file can be renamed.
+        return [(drawn.cell.equations, fact) if owner == drawn.cell.name else exercise.subject]
+    if "x" in problem:
+        # Not the whole problem: its targets and learning rate change with the decimals.
+        return [(problem["x"], problem["layers"][0].get("weights"))]
+    return [(exercise.topic, exercise.form, sorted(map(str, drawn.answers)))]
+
+
+@dataclass(frozen=True)
 class Form:
     """One kind of question.
 
     A form with `subjects` asks one of those facts, and a sheet asks each at most once; without, it never
     runs out. `prints` names the facts that it gives away. `cells` are those whose equations it relies on.
+
+    `questions` says what a finished exercise asks, as JSON values that depend on neither its language nor the order
+    of its options. Two exercises that share one are alike, and a make-up avoids the second.
     """
 
     name: str
@@ -101,6 +142,7 @@ class Form:
     also_asks: Sequence[str] = ()
     prints: Callable[[Declaration], Iterable[str]] | None = None
     cells: Callable[[Declaration], Sequence[Declaration]] = lambda cell: [cell]
+    questions: Callable[[Drawn], Iterable[object]] = usual_questions
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,11 @@ from lstm_sym.document.cell_page import group_reasons, listed_values
 from lstm_sym.document.maths import python_syntax, write
 from lstm_sym.document.worked_count import sizes_text
 from lstm_sym.exercises.counting import convention, counts_of
-from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
+from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Drawn, Form, Topic
 from lstm_sym.exercises.model import Exercise, Part, WrongAnswer
 from lstm_sym.exercises.parts import choice
 from lstm_sym.networks.cell import Declaration, build_cell
+from lstm_sym.networks.cell_file import stored_cell
 
 # Stand-ins for the letters, so that a layer's input width says which letter it came from.
 _M, _N, _K, _T = 7, 101, 1009, 13
@@ -94,14 +95,30 @@ def write_in_n(draw: Draw) -> Exercise:
     )
 
 
+def _problem_of(case: _Case, cell: Declaration) -> dict[str, Any]:
+    layers = [{"type": stored_cell(cell), "units": _N, **options} for options in case.layers]
+    if case.output_layer:
+        layers.append({"type": "dense", "units": _K})
+    return {"framework": case.framework, "input": {"features": _M, "timesteps": _T}, "layers": layers}
+
+
+def _counted(case: _Case, whole: Counts) -> Counts:
+    """The weights that the case asks for."""
+    return [replace(count, groups=tuple(map(case.only, count.groups))) for count in whole] if case.only else whole
+
+
+def _formula_asked(drawn: Drawn) -> list[object]:
+    """The formula's value at the stand-ins, which is the same for "network" and "each-step"."""
+    case = _CASES[drawn.exercise.subject.rpartition(":")[2]]
+    return [("formula", total(_counted(case, counts_of(_problem_of(case, drawn.cell)))))]
+
+
 def _formula_exercise(draw: Draw, name: str, fixed: dict[str, int]) -> Exercise:
     say, case = draw.say, _CASES[name]
     numbers = {letter: num(size) for letter, size in fixed.items()}
-    layers = [{"type": draw.type, "units": _N, **options} for options in case.layers]
-    layers += [{"type": "dense", "units": _K}] * case.output_layer
-    problem = {"framework": case.framework, "input": {"features": _M, "timesteps": _T}, "layers": layers}
+    problem = _problem_of(case, draw.cell)
     whole = counts_of(problem)
-    counts = [replace(count, groups=tuple(map(case.only, count.groups))) for count in whole] if case.only else whole
+    counts = _counted(case, whole)
     wrong = [(mistake, each) for mistake, each in mistaken_counts(counts) if total(each) not in (0, total(counts))]
     if case.only:
         wrong = [(mistake, each) for mistake, each in wrong if each[0].groups[0].biases or each[0].groups[0].columns]
@@ -169,7 +186,7 @@ def count_sets(draw: Draw) -> Exercise:
 TOPIC = Topic(
     "formula",
     [
-        Form("write", write_formula, subjects=_subjects),
+        Form("write", write_formula, subjects=_subjects, questions=_formula_asked),
         Form("in-n", write_in_n),
         Form("factor", explain_factor, [EASY, MEDIUM], subjects=factor_subject),
         Form("sets", count_sets, [EASY, MEDIUM], subjects=factor_subject),

@@ -9,11 +9,11 @@ from lstm_sym.algebra.nodes import Hadamard, Node, Var, var
 from lstm_sym.algebra.rounding import RoundingMode, accepted_span, rounding
 from lstm_sym.derivation.forward import Step
 from lstm_sym.derivation.trace import trace
-from lstm_sym.document.blocks import Chains, Paragraph, plain
+from lstm_sym.document.blocks import Chains, Givens, Paragraph, plain
 from lstm_sym.document.maths import at_step, symbol
 from lstm_sym.document.worked_trace import givens, step_chain
 from lstm_sym.exercises.calculating import decimal_part
-from lstm_sym.exercises.forms import HARD, MEDIUM, Draw, Form
+from lstm_sym.exercises.forms import HARD, MEDIUM, Draw, Drawn, Form
 from lstm_sym.exercises.model import Exercise, Follows
 from lstm_sym.networks.cell import Declaration, build_cell
 from lstm_sym.networks.cells import LSTM, RNN
@@ -87,4 +87,12 @@ def gradient_path(draw: Draw) -> Exercise:
     )
 
 
-GRADIENT_PATH = Form("gradient-path", gradient_path, [MEDIUM, HARD], cells=lambda cell: [_gated(cell)])
+def _path_asked(drawn: Drawn) -> list[object]:
+    """The first values of each row: a longer path that starts with them repeats the shorter one's work."""
+    states, gates = next(block.rows for block in drawn.exercise.statement if isinstance(block, Givens))
+    return [("gradient-path", states[:3], gates[:2])]
+
+
+GRADIENT_PATH = Form(
+    "gradient-path", gradient_path, [MEDIUM, HARD], cells=lambda cell: [_gated(cell)], questions=_path_asked
+)

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text
 from lstm_sym.document.diagrams.timeline import YEARS, timeline_figure
-from lstm_sym.exercises.forms import HARD, MEDIUM, Draw, Form, Topic, novelty_fact
+from lstm_sym.exercises.forms import HARD, MEDIUM, Draw, Drawn, Form, Topic, novelty_fact
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.exercises.parts import choice, ordering, statement
 from lstm_sym.networks.cell import Declaration
@@ -119,6 +119,29 @@ def lineage(draw: Draw) -> Exercise:
     return _exercise(draw, _LINEAGE, [_order_part(draw, _LINEAGE), _added_part(draw, draw.rng.pick(_LINEAGE[1:]))])
 
 
+def _named_in(text: Text, drawn: Drawn) -> list[str]:
+    """The architectures that a text names: "the Residual LSTM and the GRU" → gru, residual-lstm."""
+    names = {drawn.say(f"history.name.{each}"): each for each in YEARS}
+    found = []
+    for name in sorted(names, key=len, reverse=True):  # a long name may hold a short one
+        if name in text:
+            found.append(names[name])
+            text = text.replace(name, "")
+    return sorted(found)
+
+
+def _order_asked(drawn: Drawn) -> list[object]:
+    return [("order", _named_in(", ".join(drawn.exercise.parts[0].options), drawn))]
+
+
+def _pairs_asked(drawn: Drawn) -> list[object]:
+    return [(drawn.exercise.form, _named_in(part.prompt, drawn)) for part in drawn.exercise.parts]
+
+
+def _lineage_asked(drawn: Drawn) -> list[object]:
+    return [*_order_asked(drawn), *map(novelty_fact, _named_in(drawn.exercise.parts[1].prompt, drawn))]
+
+
 def _novelties(cell: Declaration, level: int) -> list[str]:
     return [novelty_fact(each) for each in YEARS]
 
@@ -138,9 +161,23 @@ TOPIC = Topic(
             order,
             subjects=lambda cell, level: [f"order:{level}-{turn}" for turn in (1, 2)],
             cells=_no_equations,
+            questions=_order_asked,
         ),
-        Form("gap", gap, [MEDIUM, HARD], subjects=lambda cell, level: ["gap:1", "gap:2"], cells=_no_equations),
-        Form("first", which_came_first, subjects=lambda cell, level: ["came-first"], cells=_no_equations),
+        Form(
+            "gap",
+            gap,
+            [MEDIUM, HARD],
+            subjects=lambda cell, level: ["gap:1", "gap:2"],
+            cells=_no_equations,
+            questions=_pairs_asked,
+        ),
+        Form(
+            "first",
+            which_came_first,
+            subjects=lambda cell, level: ["came-first"],
+            cells=_no_equations,
+            questions=_pairs_asked,
+        ),
         # It uses up four facts at once, so it has no level of its own: only the default sheet asks for it.
         Form(
             "lineage",
@@ -149,6 +186,7 @@ TOPIC = Topic(
             subjects=lambda cell, level: ["order:lineage"],
             also_asks=[novelty_fact(each) for each in _LINEAGE[1:]],
             cells=_no_equations,
+            questions=_lineage_asked,
         ),
     ],
 )

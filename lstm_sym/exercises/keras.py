@@ -3,7 +3,7 @@
 from lstm_sym.document.blocks import Block, Code, Paragraph
 from lstm_sym.document.blocks import Table as TableBlock
 from lstm_sym.document.worked_count import shape_text, worked_count
-from lstm_sym.exercises.counting import convention, counts_of
+from lstm_sym.exercises.counting import convention, counts_of, network_counted
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
 from lstm_sym.exercises.model import Exercise, Part, WrongAnswer
 from lstm_sym.exercises.parts import choice
@@ -141,6 +141,6 @@ TOPIC = Topic(
         Form("read", read_model, suits=_in_keras),
         Form("complete", complete_model, suits=_in_keras),
         Form("choose", choose_lines, [EASY, MEDIUM], _in_keras),
-        Form("summary", read_summary, [HARD], _in_keras),
+        Form("summary", read_summary, [HARD], _in_keras, questions=network_counted),
     ],
 )

@@ -16,8 +16,17 @@ from lstm_sym.document.worked_count import (
     worked_by_matrix,
     worked_count,
 )
-from lstm_sym.exercises.counting import convention, count_part, counts_of, described, layer_parts
-from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
+from lstm_sym.exercises.counting import (
+    convention,
+    count_part,
+    count_question,
+    counts_of,
+    described,
+    first_layer_counted,
+    layer_parts,
+    network_counted,
+)
+from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Drawn, Form, Topic
 from lstm_sym.exercises.model import LETTERS, Exercise, Follows, Part
 from lstm_sym.exercises.snippets import keras_source, pytorch_source
 from lstm_sym.exercises.tasks import TEXT_TASKS, Table, Task, draw_task, other_units, recurrent, stack, text_network
@@ -186,6 +195,12 @@ def compare_cells(draw: Draw) -> Exercise:
     return _saving(draw, exercise, ranked[-1], ranked[0], draw.say("parameters.ask-spread"))
 
 
+def _totals_compared(drawn: Drawn) -> list[object]:
+    counts = counts_of(drawn.problem)
+    *totals, _difference = drawn.answers
+    return [count_question(counts, each) for each in totals]
+
+
 def find_units(draw: Draw) -> Exercise:
     say, task = draw.say, draw_task(draw)
     draw.require(task.features != task.units or not draw.cell.depends_on("m == n"))
@@ -259,15 +274,21 @@ def doubling(draw: Draw) -> Exercise:
 TOPIC = Topic(
     "parameters",
     [
-        Form("description", from_description),
-        Form("keras", from_keras, suits=lambda cell: "keras" in cell.classes),
-        Form("by-weight", by_weight, [EASY]),
-        Form("against", against_rival, [EASY, MEDIUM], cells=_rival),
-        Form("doubling", doubling, [EASY, MEDIUM]),
-        Form("find-units", find_units, [MEDIUM, HARD]),
-        Form("pytorch", from_pytorch, [MEDIUM, HARD], suits=lambda cell: "pytorch" in cell.classes),
-        Form("bidirectional", bidirectional, [MEDIUM, HARD]),
-        Form("compare", compare_cells, [MEDIUM, HARD], cells=_rivals),
-        Form("encoder-decoder", encoder_decoder, [HARD]),
+        Form("description", from_description, questions=network_counted),
+        Form("keras", from_keras, suits=lambda cell: "keras" in cell.classes, questions=network_counted),
+        Form("by-weight", by_weight, [EASY], questions=first_layer_counted),
+        Form("against", against_rival, [EASY, MEDIUM], cells=_rival, questions=_totals_compared),
+        Form("doubling", doubling, [EASY, MEDIUM], questions=first_layer_counted),
+        Form("find-units", find_units, [MEDIUM, HARD], questions=network_counted),
+        Form(
+            "pytorch",
+            from_pytorch,
+            [MEDIUM, HARD],
+            suits=lambda cell: "pytorch" in cell.classes,
+            questions=network_counted,
+        ),
+        Form("bidirectional", bidirectional, [MEDIUM, HARD], questions=network_counted),
+        Form("compare", compare_cells, [MEDIUM, HARD], cells=_rivals, questions=_totals_compared),
+        Form("encoder-decoder", encoder_decoder, [HARD], questions=network_counted),
     ],
 )

@@ -1,7 +1,7 @@
 """From a blueprint to a quiz: plan the slots once, then draw a sheet for each version or student."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,32 +14,63 @@ from lstm_sym.exercises.model import lettered
 from lstm_sym.networks.cells import CELLS
 from lstm_sym.parallel import Progress, in_parallel
 from lstm_sym.people.student import Student
-from lstm_sym.quiz import stored
 from lstm_sym.quiz.blueprint import Blueprint, as_list, look_of
-from lstm_sym.quiz.drawing import draw_sheet, fingerprints
-from lstm_sym.quiz.planning import Planner, Request, Shortage
+from lstm_sym.quiz.drawing import draw_sheet
+from lstm_sym.quiz.excluding import MakeUp, read_earlier, repeated_numbers, warn_of_repeats
+from lstm_sym.quiz.planning import Planner, Request, Shortage, final_slots
 from lstm_sym.quiz.reference import formula_sheet_facts, reference
-from lstm_sym.quiz.stored import Slot, StoredQuiz
+from lstm_sym.quiz.stored import Sheet, Slot, StoredQuiz
 
 _SEEDS_TO_TRY = 20
 
 
 def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[str]) -> StoredQuiz:
-    """A quiz with no sheets yet. `places` names each request in errors."""
+    """Plans a quiz, which has no sheets yet. `places` names each request in errors."""
     if blueprint.redraw and blueprint.seed is None:
         raise InputError("to redraw an exercise and keep the rest, give the seed of the quiz as well")
-    retired: set[str] = set()
-    excluded: set[str] = set()
-    for earlier in as_list(blueprint.exclude):
-        exercises = [exercise for sheet in stored.load(earlier).sheets for exercise in sheet.exercises]
-        retired |= {exercise.subject for exercise in exercises}
-        excluded |= {mark for exercise in exercises for mark in fingerprints(exercise)}
+    earlier = read_earlier(as_list(blueprint.exclude))
+    planner, sections = _plan_with_a_seed(blueprint, requests, places)
+    quiz = StoredQuiz(
+        seed=planner.seed,
+        lang=blueprint.lang,
+        decimals=blueprint.decimals,
+        look=look_of(blueprint),
+        slots=[slot for section in sections for slot in section],
+        redraws=[],
+        excluded=dict.fromkeys(sorted(earlier.marks), True),
+        reference=[],
+        sheets=[],
+    )
+    slot_requests = [request for request, section in zip(requests, sections, strict=True) for _ in section]
+    replan: Callable[[Slot, Request], Slot] = planner.replan
+    if quiz.excluded:
+        make_up = MakeUp(quiz, slot_requests, earlier.subjects, _on_formula_sheet(blueprint, requests))
+        quiz = replace(quiz, slots=make_up.renewed_slots())
+        replan = make_up.replan
+    for number in blueprint.redraw:
+        if not 1 <= number <= len(quiz.slots) or quiz.slots[number - 1].own:
+            raise InputError(f"redraw: {number} is not a generated exercise of this sheet, which has {len(quiz.slots)}")
+        quiz.redraws.append((number, replan(final_slots(quiz)[number - 1], slot_requests[number - 1])))
+    return replace(quiz, reference=reference(final_slots(quiz), messages(quiz.lang), blueprint.formula_sheet))
 
-    def planned() -> StoredQuiz:
+
+def _plan_with_a_seed(
+    blueprint: Blueprint, requests: Sequence[Request], places: Sequence[str]
+) -> tuple[Planner, list[list[Slot]]]:
+    """Plans each section from the blueprint's seed, or else from a random one that serves them all."""
+
+    def planned() -> tuple[Planner, list[list[Slot]]]:
         seed = str(secrets.randbits(80) if blueprint.seed is None else blueprint.seed).strip()
         if not seed or not seed.isprintable() or len(seed) > 100:
             raise InputError("the seed must be a number or one line of at most 100 characters")
-        return _planned(blueprint, requests, places, Planner(seed, retired), excluded)
+        planner, sections = Planner(seed), []
+        for number, (request, place) in enumerate(zip(requests, places, strict=True), 1):
+            planner.printed |= _on_formula_sheet(blueprint, [request])
+            with located(place):
+                sections.append(planner.plan(request, number))
+            if sum(map(len, sections)) > limits.EXERCISES:
+                raise InputError(f"a sheet has at most {limits.EXERCISES} exercises")
+        return planner, sections
 
     # A section may happen to draw a fact that a later one needs. It cannot look ahead, since appending a section
     # must leave it alone; but a seed that nobody chose can be drawn again.
@@ -49,40 +80,15 @@ def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[
     return planned()
 
 
-def _planned(
-    blueprint: Blueprint, requests: Sequence[Request], places: Sequence[str], planner: Planner, excluded: set[str]
-) -> StoredQuiz:
-    slots: list[Slot] = []
-    owners: list[Request] = []
-    for section, (request, place) in enumerate(zip(requests, places, strict=True), 1):
-        if blueprint.formula_sheet:
-            planner.printed |= formula_sheet_facts([*CELLS.values(), *request.cells])
-        with located(place):
-            slots += planner.plan(request, section)
-        owners += [request] * (len(slots) - len(owners))
-        if len(slots) > limits.EXERCISES:
-            raise InputError(f"a sheet has at most {limits.EXERCISES} exercises")
-    final, redraws = list(slots), []
-    for number in blueprint.redraw:
-        if not 1 <= number <= len(slots) or slots[number - 1].own:
-            raise InputError(f"redraw: {number} is not a generated exercise of this sheet, which has {len(slots)}")
-        final[number - 1] = planner.replan(final[number - 1], owners[number - 1])
-        redraws.append((number, final[number - 1]))
-    return StoredQuiz(
-        seed=planner.seed,
-        lang=blueprint.lang,
-        decimals=blueprint.decimals,
-        look=look_of(blueprint),
-        slots=slots,
-        redraws=redraws,
-        excluded=dict.fromkeys(sorted(excluded), True),
-        reference=reference(final, messages(blueprint.lang), blueprint.formula_sheet),
-        sheets=[],
-    )
+def _on_formula_sheet(blueprint: Blueprint, requests: Sequence[Request]) -> set[str]:
+    """The facts that the blueprint's formula sheet gives away, if it has one."""
+    if not blueprint.formula_sheet:
+        return set()
+    return formula_sheet_facts([*CELLS.values(), *(cell for request in requests for cell in request.cells)])
 
 
-def sitters(blueprint: Blueprint) -> dict[str, Student | None]:
-    """Each sheet's id, and whose it is."""
+def sheet_owners(blueprint: Blueprint) -> dict[str, Student | None]:
+    """Maps each sheet's id to its student, or to None for a version or a spare."""
     if blueprint.roster is not None and blueprint.versions is not None:
         raise InputError("give versions or a roster, not both: a roster gives each student a version")
     for name, count, least in (("versions", blueprint.versions, 1), ("spares", blueprint.spares, 0)):
@@ -99,10 +105,16 @@ def sitters(blueprint: Blueprint) -> dict[str, Student | None]:
     return found | dict.fromkeys(spares)
 
 
-def with_sheets(quiz: StoredQuiz, people: Mapping[str, Student | None], progress: Progress | None = None) -> StoredQuiz:
-    ids = list(people)
+def with_sheets(quiz: StoredQuiz, owners: Mapping[str, Student | None], progress: Progress | None = None) -> StoredQuiz:
+    """Adds a sheet for each id in `owners`, and warns of any exercise on them that an excluded quiz had."""
+    ids = list(owners)
     if (len(quiz.sheets) + len(ids)) * len(quiz.slots) > limits.EXERCISES_IN_ALL:
         raise InputError(f"a quiz has at most {limits.EXERCISES_IN_ALL:,} exercises over all its sheets")
 
-    sheets = in_parallel(lambda place: draw_sheet(quiz, ids[place], people[ids[place]]), len(ids), progress)
-    return replace(quiz, sheets=[*quiz.sheets, *sheets])
+    def drawn(place: int) -> tuple[Sheet, list[int]]:
+        sheet = draw_sheet(quiz, ids[place], owners[ids[place]])
+        return sheet, repeated_numbers(quiz, sheet)
+
+    results = list(in_parallel(drawn, len(ids), progress))
+    warn_of_repeats(quiz, [numbers for _, numbers in results])
+    return replace(quiz, sheets=[*quiz.sheets, *(sheet for sheet, _ in results)])

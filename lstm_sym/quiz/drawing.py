@@ -1,7 +1,6 @@
-"""Drawing the numbers of one sheet. They depend only on the seed, the slots and the sheet's id."""
+"""Drawing the numbers of one sheet. They depend only on the seed, the slots, `excluded` and the sheet's id."""
 
-import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from decimal import DecimalException
 
 import msgspec
@@ -15,68 +14,134 @@ from lstm_sym.networks.cell_file import find_cell
 from lstm_sym.people.student import Student
 from lstm_sym.quiz.planning import form_of
 from lstm_sym.quiz.points import worth
+from lstm_sym.quiz.sameness import question_marks, wording_marks
 from lstm_sym.quiz.stored import Sheet, Slot, StoredQuiz
 
 CHOOSY_DRAWS, MOST_DRAWS = 150, 1500
+_DRAWS_FOR_ANOTHER_LAYER = 10
+_REPEATS_PER_STRETCH, _MOST_STRETCH = 10, 4
+_FEWEST_REPEATS, _REPEATS_PER_QUESTION, _MOST_REPEATS = 20, 8, 400
 
 
-def _digest(*contents: object) -> str:
-    return hashlib.blake2b(msgspec.json.encode(contents), digest_size=6).hexdigest()
+class NoNumbers(InputError):
+    """No draw gave a sound exercise that the sheet does not already have."""
 
 
-def fingerprints(exercise: Exercise) -> set[str]:
-    """Two exercises that share one are the same, whatever their language or the order of their options."""
-    parts = sorted((part.prompt, sorted(part.options)) for part in exercise.parts)
-    return {_digest(exercise.statement, parts), *[_digest(exercise.form, exercise.problem)] * bool(exercise.problem)}
+class _Repeats:
+    """The draws for one slot that an excluded quiz already had."""
+
+    def __init__(self) -> None:
+        self._draws: list[tuple[int, Exercise]] = []
+        self._distinct: set[frozenset[str]] = set()
+
+    def add(self, exercise: Exercise, questions: Set[str], shared_marks: int) -> None:
+        self._draws.append((shared_marks, exercise))
+        self._distinct.add(frozenset(questions))
+
+    @property
+    def stretch(self) -> int:
+        return min(_MOST_STRETCH, 1 + len(self._draws) // _REPEATS_PER_STRETCH)
+
+    @property
+    def are_all_there_is(self) -> bool:
+        """Whether the same few have come up so often that a new one is unlikely."""
+        return len(self._draws) >= min(_MOST_REPEATS, _FEWEST_REPEATS + _REPEATS_PER_QUESTION * len(self._distinct))
+
+    def least_alike(self) -> Exercise | None:
+        return min(self._draws, key=lambda draw: draw[0])[1] if self._draws else None
 
 
 def _counted_layer(exercise: Exercise) -> set[str]:
-    """Two exercises that count the same layer would half answer each other."""
-    problem = exercise.problem or {"x": None}
-    return set() if "x" in problem else {f"{problem['input'].get('features')} {problem['layers'][0]['units']}"}
+    """Names the layer that the exercise counts, if any. Two that count the same would half answer each other."""
+    problem = exercise.problem
+    if not problem or "x" in problem:
+        return set()
+    return {f"{problem['input'].get('features')} {problem['layers'][0]['units']}"}
 
 
-def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: set[str], excluded: Collection[str] = ()) -> Exercise:
-    """Adds it to `seen`."""
+def sheet_marks(exercise: Exercise, slot: Slot) -> set[str]:
+    """What the other exercises of a sheet must avoid once it has this one."""
+    return set() if slot.own else wording_marks(exercise) | _counted_layer(exercise)
+
+
+def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: Set[str], excluded: Collection[str]) -> Exercise:
+    """Draws an exercise unlike those in `seen`, and as unlike those in `excluded` as the slot allows."""
     form, cell, rng = form_of(slot), find_cell(slot.cell, None), Stream(quiz.seed, "numbers", slot.stream, sheet)
     pinned = {letter: range(low, high + 1) for letter, (low, high) in slot.pinned.items()}
+    repeats = _Repeats()
     for attempt in range(MOST_DRAWS):
-        plan, choosy = Stream(quiz.seed, "plan", slot.stream), attempt < CHOOSY_DRAWS
         draw = Draw(
-            messages(quiz.lang), cell, slot.level, quiz.decimals, slot.subject, plan, rng, pinned, choosy, slot.own
+            say=messages(quiz.lang),
+            cell=cell,
+            level=slot.level,
+            decimals=quiz.decimals,
+            subject=slot.subject,
+            plan=Stream(quiz.seed, "plan", slot.stream),
+            rng=rng,
+            pinned=pinned,
+            choosy=attempt < CHOOSY_DRAWS,
+            own=slot.own,
+            stretch=repeats.stretch,
         )
         try:
-            exercise = replace(
-                form.build(draw),
-                topic=slot.topic,
-                form=slot.form,
-                difficulty=DIFFICULTIES[slot.level],
-                subject=slot.subject,
-            )
-            if not slot.own:
-                marks, layer = fingerprints(exercise), _counted_layer(exercise)
-                draw.require(not any(mark in excluded for mark in marks if not slot.subject))
-                draw.require(seen.isdisjoint(marks) and (seen.isdisjoint(layer) or attempt > 10))
-                seen |= marks | layer
+            built = form.build(draw)
         except (Redraw, DecimalException):  # the second: a cell whose values explode on these numbers
             continue
-        return worth(exercise, slot.points) if slot.points else exercise
-    raise InputError(
+        exercise = replace(
+            built, topic=slot.topic, form=slot.form, difficulty=DIFFICULTIES[slot.level], subject=slot.subject
+        )
+        if slot.own:
+            return exercise
+        marks = wording_marks(exercise)
+        if not seen.isdisjoint(marks):
+            continue
+        if attempt <= _DRAWS_FOR_ANOTHER_LAYER and not seen.isdisjoint(_counted_layer(exercise)):
+            continue
+        if not excluded:
+            return exercise
+        questions = question_marks(exercise, slot, quiz.lang)
+        shared_marks = sum(mark in excluded for mark in marks | questions)
+        if not shared_marks:
+            return exercise
+        repeats.add(exercise, questions, shared_marks)
+        if repeats.are_all_there_is:
+            break
+    if repeat := repeats.least_alike():
+        return repeat
+    raise NoNumbers(
         f"found no sound, unused numbers for a {slot.topic} exercise ({slot.form}) on {cell.name} at "
         f"{quiz.decimals} decimals; use more decimals, fewer exercises or other sizes"
     )
 
 
 def draw_sheet(quiz: StoredQuiz, sheet: str, student: Student | None = None) -> Sheet:
+    """Draws every exercise of the sheet with this id."""
+    try:
+        exercises = _draw_exercises(quiz, sheet, quiz.excluded)
+    except NoNumbers:
+        if not quiz.excluded:
+            raise
+        # To avoid a repeat, one exercise may have taken the only sizes that a later one is pinned to.
+        exercises = _draw_exercises(quiz, sheet, excluded_if_pinned=())
+    numbered = [_numbered(exercise, number) for number, exercise in enumerate(exercises, 1)]
+    return Sheet(sheet, msgspec.Raw(msgspec.json.encode(numbered)), student)
+
+
+def _draw_exercises(quiz: StoredQuiz, sheet: str, excluded_if_pinned: Collection[str]) -> list[Exercise]:
     seen: set[str] = set()
-    exercises = [draw_exercise(quiz, slot, sheet, seen, quiz.excluded) for slot in quiz.slots]
+
+    def drawn(slot: Slot) -> Exercise:
+        exercise = draw_exercise(quiz, slot, sheet, seen, excluded_if_pinned if slot.pinned else quiz.excluded)
+        seen.update(sheet_marks(exercise, slot))
+        return worth(exercise, slot.points) if slot.points else exercise
+
+    exercises = [drawn(slot) for slot in quiz.slots]
     # Last, and after the exercises that they replace, so that no other exercise changes.
     for number, slot in quiz.redraws:
         if slot.subject == exercises[number - 1].subject != "":
-            seen -= fingerprints(exercises[number - 1])
-        exercises[number - 1] = draw_exercise(quiz, slot, sheet, seen, quiz.excluded)
-    exercises = [_numbered(exercise, number) for number, exercise in enumerate(exercises, 1)]
-    return Sheet(sheet, msgspec.Raw(msgspec.json.encode(exercises)), student)
+            seen -= wording_marks(exercises[number - 1])
+        exercises[number - 1] = drawn(slot)
+    return exercises
 
 
 def _numbered(exercise: Exercise, number: int) -> Exercise:

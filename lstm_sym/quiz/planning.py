@@ -1,28 +1,28 @@
 """Choosing what each exercise of a sheet is, before any numbers are drawn."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count as counting
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from lstm_sym.errors import InputError
+from lstm_sym.errors import InputError, unknown
 from lstm_sym.exercises.forms import EASY, HARD, LEVELS, MEDIUM, Form, Stream, equations_fact, novelty_fact
 from lstm_sym.exercises.model import DIFFICULTIES
 from lstm_sym.exercises.topics import ALL_TOPICS, topic_named
 from lstm_sym.networks.cell import Declaration
 from lstm_sym.networks.cell_file import find_cell, stored_cell
 from lstm_sym.networks.cells import LSTM, RNN
-from lstm_sym.quiz.stored import Slot
+from lstm_sym.quiz.stored import Slot, StoredQuiz
 
 DEFAULT_COUNT = 20
 
 
 @dataclass(frozen=True)
 class Request:
-    """Empty or None means: as the default sheet would."""
+    """What one section asks for. A field that is empty or None is chosen as on the default sheet."""
 
     topics: Sequence[str] = ()
     forms: Sequence[str] = ()
@@ -39,44 +39,56 @@ class Shortage(InputError):
     """Too few exercises are left for a request."""
 
 
-class _Want(NamedTuple):
+class _Wish(NamedTuple):
+    """The exercise that the planner tries first. It settles for the nearest one of the same topic."""
+
     topic: str
     level: int
     forms: tuple[str, ...] = ()
     cell: Declaration = LSTM
 
 
-# The default sheet. The first five are the course's five questions, so that a short sheet has them too.
-_COURSE = (
-    _Want("equations", EASY, ("order",)),
-    _Want("keras", MEDIUM, ("complete",)),
-    _Want("parameters", EASY, ("keras",)),
-    _Want("formula", EASY, ("factor",)),
-    _Want("history", MEDIUM, ("lineage",)),
-    _Want("forward", EASY, ("one-step",)),
-    _Want("concepts", EASY, ("carried",)),
-    _Want("forward", HARD, ("steps",)),
-    _Want("parameters", MEDIUM, ("against",)),
-    _Want("formula", MEDIUM, ("write",)),
-    _Want("forward", MEDIUM, ("classify",), RNN),
-    _Want("parameters", MEDIUM, ("description", "pytorch")),
-    _Want("shapes", EASY),
-    _Want("forward", EASY, ("gates",)),
-    _Want("keras", EASY, ("read",)),
-    _Want("parameters", EASY, ("doubling", "by-weight")),
-    _Want("forward", MEDIUM, ("predict",)),
-    _Want("parameters", HARD, ("find-units",)),
-    _Want("concepts", MEDIUM, ("held", "choice", "statements")),
-    _Want("parameters", HARD, ("description", "keras", "bidirectional", "encoder-decoder")),
+# The first five are the course's five questions, so that a short sheet has them too.
+_DEFAULT_SHEET = (
+    _Wish("equations", EASY, ("order",)),
+    _Wish("keras", MEDIUM, ("complete",)),
+    _Wish("parameters", EASY, ("keras",)),
+    _Wish("formula", EASY, ("factor",)),
+    _Wish("history", MEDIUM, ("lineage",)),
+    _Wish("forward", EASY, ("one-step",)),
+    _Wish("concepts", EASY, ("carried",)),
+    _Wish("forward", HARD, ("steps",)),
+    _Wish("parameters", MEDIUM, ("against",)),
+    _Wish("formula", MEDIUM, ("write",)),
+    _Wish("forward", MEDIUM, ("classify",), RNN),
+    _Wish("parameters", MEDIUM, ("description", "pytorch")),
+    _Wish("shapes", EASY),
+    _Wish("forward", EASY, ("gates",)),
+    _Wish("keras", EASY, ("read",)),
+    _Wish("parameters", EASY, ("doubling", "by-weight")),
+    _Wish("forward", MEDIUM, ("predict",)),
+    _Wish("parameters", HARD, ("find-units",)),
+    _Wish("concepts", MEDIUM, ("held", "choice", "statements")),
+    _Wish("parameters", HARD, ("description", "keras", "bidirectional", "encoder-decoder")),
 )
 
 
 def form_of(slot: Slot) -> Form:
-    return next(form for form in topic_named(slot.topic).forms if form.name == slot.form)
+    """The form that builds the slot's exercise."""
+    forms = {form.name: form for form in topic_named(slot.topic).forms}
+    if slot.form not in forms:
+        raise unknown("form", slot.form, forms)
+    return forms[slot.form]
+
+
+def final_slots(quiz: StoredQuiz) -> list[Slot]:
+    """The slot of each exercise as students get it, after any redraws."""
+    redrawn = dict(quiz.redraws)
+    return [redrawn.get(number, slot) for number, slot in enumerate(quiz.slots, 1)]
 
 
 def cells_of(slot: Slot) -> Sequence[Declaration]:
-    """Those whose equations the exercise relies on."""
+    """The cells whose equations the exercise relies on."""
     if slot.own:
         from lstm_sym.exercises import own
 
@@ -89,93 +101,119 @@ def _needs_printing(form: Form, cell: Declaration) -> list[Declaration]:
 
 
 class Planner:
-    """Remembers what the sheet asks and prints so far, so that no exercise repeats or answers another."""
+    """Chooses a sheet's exercises, and remembers what they ask and print, so that none repeats or answers another."""
 
-    def __init__(self, seed: str, retired: Set[str] = frozenset()) -> None:
+    def __init__(self, seed: str) -> None:
         self.seed = seed
         self.asked: set[str] = set()
         self.printed: set[str] = set()
-        self.retired = retired  # asked on earlier quizzes
         self._uses: Counter[tuple[str, str]] = Counter()
 
     def plan(self, request: Request, section: int = 1) -> list[Slot]:
-        """From easy to hard."""
+        """Chooses the exercises of one section, and returns them from easy to hard.
+
+        Raises Shortage if fewer are left than the request counts on.
+        """
         slots: list[Slot] = []
-        for wants in _rounds(request):
+        for wishes in _rounds(request):
             before = len(slots)
-            for want in wants:
+            for wish in wishes:
                 if len(slots) == (request.count or DEFAULT_COUNT):
-                    return _sorted(slots, request)
-                if slot := self._fill(want, request, f"{section}.{len(slots) + 1}"):
+                    return in_section_order(slots, request)
+                if slot := next(self._nearest_slots(wish, request, f"{section}.{len(slots) + 1}"), None):
+                    self.take(slot)
                     slots.append(slot)
             if len(slots) == before:
                 break
         if request.count or not slots:
-            advice = ". If an earlier section took them, move this one above it" * (section > 1)
-            raise Shortage(_shortage(request, len(slots)) + advice)
-        return _sorted(slots, request)
+            message = _shortage(request, len(slots))
+            if section > 1:
+                message += ". If an earlier section took them, move this one above it"
+            raise Shortage(message)
+        return in_section_order(slots, request)
 
-    def replan(self, slot: Slot, request: Request) -> Slot:
-        """New numbers for an exercise; for one that asks a fact, another fact if any is free."""
+    def replan(self, slot: Slot, request: Request, is_allowed: Callable[[Slot], bool] = lambda slot: True) -> Slot:
+        """Gives an exercise new numbers. One that asks a fact gets another, if any is free and allowed."""
         stream = f"{slot.stream}'"
-        want = _Want(slot.topic, slot.level, (slot.form,), find_cell(slot.cell, None))
-        other = self._fill(want, request, stream) if slot.subject else None
-        return other or replace(slot, stream=stream)
+        if slot.subject:
+            for other in filter(is_allowed, self._nearest_slots(_wish_for(slot), request, stream)):
+                self.take(other)
+                return other
+        return replace(slot, stream=stream)
 
-    def _fill(self, want: _Want, request: Request, stream: str) -> Slot | None:
-        """The wanted form, cell and level, or else the nearest that is still free."""
+    def alternatives(self, slot: Slot, request: Request) -> Iterator[Slot]:
+        """Every free exercise that the request allows in the slot's place, those most like it first."""
+        wish = _wish_for(slot)
+        yield from self._nearest_slots(wish, request, slot.stream)
+        topics = dict.fromkeys(request.topics or [each.topic for each in _DEFAULT_SHEET])
+        for topic in Stream(self.seed, "topic", slot.stream).shuffled(topics):
+            if topic != slot.topic:
+                yield from self._nearest_slots(wish._replace(topic=topic, forms=()), request, slot.stream)
+
+    def take(self, slot: Slot) -> None:
+        """Notes that the sheet has this exercise."""
+        form = form_of(slot)
+        self._uses[slot.topic, slot.form] += 1
+        self.asked |= {slot.subject, *form.also_asks} - {""}
+        self.printed |= _facts_given_away(form, find_cell(slot.cell, None))
+
+    def _nearest_slots(self, wish: _Wish, request: Request, stream: str) -> Iterator[Slot]:
+        """The free exercises of the wish's topic: by nearest level, then by cell, then by form."""
         rng = Stream(self.seed, "form", stream)
-        forms = [form for form in topic_named(want.topic).forms if form.name in (request.forms or [form.name])]
-        nearest = sorted(LEVELS, key=lambda level: abs(level - want.level))
+        forms = [form for form in topic_named(wish.topic).forms if form.name in (request.forms or [form.name])]
+        nearest = sorted(LEVELS, key=lambda level: abs(level - wish.level))
         for level in nearest if request.level is None else [request.level]:
-            for cell in dict.fromkeys([want.cell, *(request.cells or (LSTM, RNN))]):
+            for cell in dict.fromkeys([wish.cell, *(request.cells or (LSTM, RNN))]):
                 free = {form.name: self._free_subjects(form, cell, level) for form in forms}
                 usable = [
                     form
                     for form in forms
-                    if free[form.name] and (form.levels or form.name in (*want.forms, *request.forms))
+                    if free[form.name] and (form.levels or form.name in (*wish.forms, *request.forms))
                 ]
                 if not request.topics:  # the default sheet brings in no cell that was not asked for
                     usable = [form for form in usable if set(_needs_printing(form, cell)) <= {cell}]
-                if usable:
-                    form = min(
-                        rng.shuffled(usable),
-                        key=lambda form: (form.name not in want.forms, self._uses[want.topic, form.name]),
-                    )
-                    subject = rng.pick(free[form.name])
-                    self._uses[want.topic, form.name] += 1
-                    self.asked |= {subject, *form.also_asks} - {""}
-                    self.printed |= _prints(form, cell)
-                    return Slot(
-                        stream,
-                        want.topic,
-                        form.name,
-                        level,
-                        stored_cell(cell),
-                        subject,
-                        request.pinned,
-                        request.points,
-                        own=request.own,
-                    )
-        return None
+                for form in sorted(
+                    rng.shuffled(usable),
+                    key=lambda form: (form.name not in wish.forms, self._uses[wish.topic, form.name]),
+                ):
+                    subjects = free[form.name]
+                    while subjects:
+                        yield Slot(
+                            stream=stream,
+                            topic=wish.topic,
+                            form=form.name,
+                            level=level,
+                            cell=stored_cell(cell),
+                            subject=subjects.pop(rng.between(0, len(subjects) - 1)),
+                            pinned=request.pinned,
+                            points=request.points,
+                            own=request.own,
+                        )
 
     def _free_subjects(self, form: Form, cell: Declaration, level: int) -> list[str]:
-        taken = self.asked | self.printed | self.retired
+        """The facts that the form may still ask; [""] if it may be used but has no facts."""
+        taken = self.asked | self.printed
         if level not in (form.levels or LEVELS) or not form.suits(cell):
             return []
-        if _prints(form, cell) & self.asked or taken.intersection(form.also_asks):
+        if _facts_given_away(form, cell) & self.asked or taken.intersection(form.also_asks):
             return []
         return [subject for subject in form.subjects(cell, level) if subject not in taken] if form.subjects else [""]
 
 
-def _prints(form: Form, cell: Declaration) -> set[str]:
+def _wish_for(slot: Slot) -> _Wish:
+    return _Wish(slot.topic, slot.level, (slot.form,), find_cell(slot.cell, None))
+
+
+def _facts_given_away(form: Form, cell: Declaration) -> set[str]:
+    """The facts that a student could read off the exercise, or off the equations printed for it."""
     facts = set(form.prints(cell) if form.prints else ())
     for each in _needs_printing(form, cell):
         facts |= {equations_fact(each), novelty_fact(each.name)}
     return facts
 
 
-def _rounds(request: Request) -> Iterator[list[_Want]]:
+def _rounds(request: Request) -> Iterator[list[_Wish]]:
+    """Endless rounds of wishes: one for each topic of the request, or else the default sheet's."""
     cells = request.cells or (LSTM, LSTM, LSTM, RNN)
     # Topics that print facts choose first: those that ask facts have others to fall back on.
     topics = sorted(
@@ -185,21 +223,22 @@ def _rounds(request: Request) -> Iterator[list[_Want]]:
         if topics:
             # The cell slips by one after each cycle of levels, so that every cell meets every level.
             yield [
-                _Want(topic, (turn + place) % 3, (), cells[(turn + place + turn // (3 * len(cells))) % len(cells)])
+                _Wish(topic, (turn + place) % 3, (), cells[(turn + place + turn // (3 * len(cells))) % len(cells)])
                 for place, topic in enumerate(topics)
             ]
         else:
-            wants = [want._replace(forms=()) if turn else want for want in _COURSE]
+            wishes = [wish._replace(forms=()) if turn else wish for wish in _DEFAULT_SHEET]
             yield (
-                [want._replace(cell=cells[(turn + place) % len(cells)]) for place, want in enumerate(wants)]
+                [wish._replace(cell=cells[(turn + place) % len(cells)]) for place, wish in enumerate(wishes)]
                 if request.cells
-                else wants
+                else wishes
             )
 
 
-def _sorted(slots: list[Slot], request: Request) -> list[Slot]:
+def in_section_order(slots: Sequence[Slot], request: Request) -> list[Slot]:
+    """Sorts a section's exercises from easy to hard, and puts its title on the first."""
     first, *rest = sorted(slots, key=lambda slot: (slot.level, ALL_TOPICS.index(slot.topic)))
-    return [replace(first, title=request.title), *rest]
+    return [replace(first, title=request.title), *(replace(slot, title="") for slot in rest)]
 
 
 def _shortage(request: Request, possible: int) -> str:
@@ -209,7 +248,7 @@ def _shortage(request: Request, possible: int) -> str:
     wanted += f" for {', '.join(cell.name for cell in request.cells)}" if request.cells else ""
     if not possible:
         return (
-            f"there is no exercise on {wanted} that the sheet does not already ask or answer, or an excluded quiz ask; "
+            f"there is no exercise on {wanted} that the sheet does not already ask or answer; "
             "`lstm-quiz list` shows which topics suit each cell"
         )
     return (

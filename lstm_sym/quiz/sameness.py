@@ -1,0 +1,55 @@
+"""Telling when two exercises are the same. Each gets a few short digests, and two that share one are alike."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+
+from lstm_sym.document.messages import messages
+from lstm_sym.exercises.forms import Drawn
+from lstm_sym.exercises.model import Exercise
+from lstm_sym.networks.cell_file import find_cell
+from lstm_sym.quiz.planning import form_of
+from lstm_sym.quiz.stored import Slot
+
+
+def _digest(*contents: object) -> str:
+    return hashlib.blake2b(msgspec.json.encode(contents), digest_size=6).hexdigest()
+
+
+def wording_marks(exercise: Exercise) -> set[str]:
+    """Digests of the exercise's words and of its problem, whatever the order of its options.
+
+    Stored make-ups hold these in `excluded`, so the way they are computed must not change.
+    """
+    parts = sorted((part.prompt, sorted(part.options)) for part in exercise.parts)
+    marks = {_digest(exercise.statement, parts)}
+    if exercise.problem:
+        marks.add(_digest(exercise.form, exercise.problem))
+    return marks
+
+
+def question_marks(exercise: Exercise, slot: Slot, lang: str) -> set[str]:
+    """Digests of what the exercise asks, whatever its language, its decimals or the form that puts it."""
+    drawn = Drawn(exercise, find_cell(slot.cell, None), messages(lang))
+    questions = [_own_question(drawn)] if slot.own else form_of(slot).questions(drawn)
+    return {_digest(question) for question in questions}
+
+
+def _own_question(drawn: Drawn) -> object:
+    """A lecturer's problem is known by its network and input, and a question by its words and right option."""
+    if drawn.problem:
+        return _tidied([drawn.problem.get(key) for key in ("x", "input", "layers")])
+    (part,) = drawn.exercise.parts
+    return _tidied([part.prompt, drawn.answers if part.options else None])
+
+
+def _tidied(typed: Any) -> object:
+    """Evens out what retyping may change: the order of keys, 1 or 1.0, capitals and spaces."""
+    if isinstance(typed, dict):
+        return [(key, _tidied(typed[key])) for key in sorted(typed)]
+    if isinstance(typed, list):
+        return [_tidied(each) for each in typed]
+    if isinstance(typed, str):
+        return " ".join(typed.casefold().split())
+    return int(typed) if isinstance(typed, float) and typed.is_integer() else typed
