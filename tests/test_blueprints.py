@@ -100,12 +100,34 @@ def test_options_override_the_blueprint(exam, tmp_path):
     assert [each["problem"]["layers"][0]["type"] for each in quiz["sheets"][0]["exercises"]] == ["gru", "gru"]
 
 
-def test_a_make_up_asks_nothing_again_even_with_the_same_seed(exam, tmp_path):
-    first = exam(MIXED, versions=3)
-    earlier = [each for sheet in first.sheets for each in sheet.exercises]
-    later = exam(MIXED, lang="id", exclude=first.export(tmp_path / "q", ["md"])).sheets[0].exercises
-    assert not {each.subject for each in earlier} & {each.subject for each in later} - {""}
-    assert not [each for each in later if each.problem and each.problem in [other.problem for other in earlier]]
+@pytest.mark.parametrize("seed", range(4))
+def test_a_make_up_asks_nothing_again_even_with_the_same_seed(exam, tmp_path, seed):
+    def wordings(quiz):
+        return {
+            repr((each.statement, sorted((part.prompt, sorted(part.options)) for part in each.parts)))
+            for sheet in quiz.sheets
+            for each in sheet.exercises
+        }
+
+    text = MIXED + '[[section]]\ntopic = ["formula", "backprop"]\nform = ["in-n", "gradient-path"]\ncount = 2\n'
+    first, translated = (exam(text, seed=seed, versions=3, lang=lang) for lang in ("en", "id"))
+    make_up = exam(text, seed=seed, lang="id", exclude=first.export(tmp_path / "q", ["md"]))
+    assert not wordings(make_up) & wordings(translated)
+    facts = {each.subject for each in first.sheets[0].exercises if each.subject}
+    assert not [each for each in make_up.sheets[0].exercises if each.subject in facts]
+
+
+def test_no_exercise_prints_the_answer_to_an_earlier_one(exam):
+    """A forward pass with a planted error shows the order of a timestep."""
+    text = '[[section]]\ntopic = "equations"\nform = "order"\ncell = "lstm"\n'
+    text += '[[section]]\ntopic = "find-the-error"\ncell = "lstm"\ncount = 3\n'
+    assert {each.form for each in exam(text).sheets[0].exercises} == {"order", "count", "backward"}
+
+
+def test_no_sheet_has_the_same_exercise_twice(exam):
+    text = '[[section]]\ntopic = "formula"\nform = "in-n"\ncell = "lstm"\ndifficulty = "easy"\ncount = 3\n'
+    for sheet in exam(text + "sizes = {m = [2, 4], k = 1}", versions=3).sheets:
+        assert len({part.answer for part in sheet.parts}) == 3
 
 
 def test_a_formula_sheet_rules_out_what_it_answers():
