@@ -13,6 +13,8 @@ NOBODY = ("", "anonymous", "anonim")
 # Copying from a web page or a chat brings these along unseen.
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _ERROR_CELL = re.compile(r"#(?:N/A|[A-Z/0]+[!?]|#+)|Err:\d+|=.*[A-Z].*")
+# What groups an id's digits. The dot in a login such as a.ni is part of it.
+_SEPARATOR = re.compile(r"(?<=\d)[ ./-]+(?=\w)|(?<=\w)[ ./-]+(?=\d)|(?<=\d),(?=\d{3}(?!\d))")
 
 
 def clean_text(cell: str) -> str:
@@ -41,9 +43,13 @@ def student_id(cell: str) -> str:
 
 
 def loose_id(student: str) -> str:
-    """The same for ids that differ only in case, or in what a spreadsheet does to a number."""
-    digits = re.sub(r"(?<=\d)[., ](?=\d{3}(?:[., ]|$))", "", student)
-    return digits.lstrip("0") if digits.isdigit() else student.casefold()
+    """The form in which ids are compared: 135 20 001, 135.20.001 and 013520001 all give 13520001."""
+    if "@" in student:
+        return student.casefold()
+    joined = _SEPARATOR.sub("", student.casefold())
+    if joined.isdigit():
+        return joined.lstrip("0") or "0"
+    return joined
 
 
 def file_stem(student: str) -> str:
