@@ -298,13 +298,20 @@ class _Run:
         rows = [self.problem["targets"]] if None in self.output else self.problem["targets"]
         losses = {}
         for (step, output), row in zip(self.output.items(), rows, strict=True):
-            if self.problem.get("loss") == "cross-entropy":
+            if self.problem.get("loss") == "cross-entropy" and ends_in_sigmoid(self.problem):
+                yes, no = _each("log", output) * row, _each("log", 1 - output) * [1 - target for target in row]
+                losses[step] = reduce(add, (yes + no) * -1)
+            elif self.problem.get("loss") == "cross-entropy":
                 losses[step] = reduce(add, _each("log", output) * row * -1)
             else:
                 error = output - self.array(row)
                 losses[step] = reduce(add, 0.5 * error * error)
         terms = {f"loss({step})": loss for step, loss in losses.items() if len(losses) > 1}
         return terms | {"loss": reduce(add, losses.values())}
+
+
+def ends_in_sigmoid(problem):
+    return [layer for layer in problem["layers"] if layer["type"] != "dropout"][-1].get("activation") == "sigmoid"
 
 
 def values(problem, number=Traced, gradients=traced_gradients):

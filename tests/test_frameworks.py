@@ -180,7 +180,13 @@ def pytorch_values(torch, problem):
             scopes, tables, starts = zip(*reference.directions(layer, prefix), strict=True)
             flow = through_recurrent_module(torch, layer, list(map(weights_of, scopes, tables)), starts, flow)
     targets = torch.tensor(problem["targets"], dtype=torch.float64)
-    if problem.get("loss") == "cross-entropy":
+    if problem.get("loss") == "cross-entropy" and reference.ends_in_sigmoid(problem):
+        # PyTorch's own takes only targets from 0 to 1, and is linear in them.
+        yes, no = (
+            functional.binary_cross_entropy(flow, torch.full_like(flow, each), reduction="none") for each in (1, 0)
+        )
+        loss = (targets * yes + (1 - targets) * no).sum()
+    elif problem.get("loss") == "cross-entropy":
         loss = -(targets * flow.log()).sum()
     else:
         loss = functional.mse_loss(flow, targets, reduction="sum") / 2

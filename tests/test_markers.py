@@ -390,7 +390,7 @@ def test_what_a_person_edited_is_never_overwritten(exam, three, name, options):
     exam.output(name).write_text("my own words")
     result = exam.run(*three, *options)
     assert exam.output(name).read_text() == "my own words"
-    assert result.exit_code == (2 if options else 0)
+    assert result.exit_code == (2 if options and name != "my-notes.txt" else 0)
 
 
 @pytest.fixture

@@ -9,13 +9,17 @@ import openpyxl
 import pytest
 
 from lstm_sym.errors import InputError
-from lstm_sym.marking.responses import read_responses
+from lstm_sym.exercises.model import Exercise, Part
+from lstm_sym.responses.spreadsheet import read_responses
 
 
 def read(tmp_path, text):
     (tmp_path / "class.csv").write_bytes(text.encode())
-    rows = read_responses(tmp_path / "class.csv", ["1a", "1b"], False, [])
-    return [(row.student, row.name, row.cells) for row in rows]
+    exercise = Exercise(
+        minutes=1, parts=[Part(id=name, kind="integer", prompt="", answer=1, points=1) for name in ("1a", "1b")]
+    )
+    rows = read_responses(tmp_path / "class.csv", [exercise], False, [])
+    return [(row.student, row.name, {part: entry.text for part, entry in row.entries.items()}) for row in rows]
 
 
 EXPORTS = {
@@ -42,7 +46,7 @@ def test_an_export_reads_as_the_clean_file(tmp_path, kind):
 
 def test_anonymous_respondents_are_not_one_student(tmp_path):
     form = "ID,Completion time,Email,Name,Nama,1a\n1,,anonymous,,Ani,4\n2,,anonymous,,Budi,5\n"
-    assert read(tmp_path, form) == [("Ani", "Ani", {"1a": "4"}), ("Budi", "Budi", {"1a": "5"})]
+    assert read(tmp_path, form) == [("", "Ani", {"1a": "4"}), ("", "Budi", {"1a": "5"})]
 
 
 def test_a_second_header_has_its_own_order(tmp_path):

@@ -40,7 +40,7 @@ class Marks:
 
     @property
     def notices(self) -> list[Notice]:
-        """What the lecturer should know, the gravest first: held rows, likely copying, absences, conflicts."""
+        """What the lecturer should know: held rows, likely copying, absences, conflicts."""
         return self._marks.notices
 
     @property

@@ -7,6 +7,7 @@ import click
 
 import lstm_sym
 from lstm_sym.cli.shared import format_option, given, progress
+from lstm_sym.responses.notices import gravest_first
 
 _MOST_NOTICES = 20
 
@@ -59,7 +60,7 @@ def check(
         if as_json and not output["out"]
         else marks.export(**given(output), working=not no_working, progress=progress("Writing feedback"))
     )
-    for notice in marks.notices[:_MOST_NOTICES]:
+    for notice in gravest_first(marks.notices)[:_MOST_NOTICES]:
         click.echo(f"{notice.kind}: {notice.message}", err=True)
     if marks.notices[_MOST_NOTICES:]:
         click.echo(

@@ -43,27 +43,46 @@ def _rule(equation: Equation, half: int) -> _Rule:
 @lru_cache(maxsize=256)
 def training_plan(network: Network, training: Training) -> Plan:
     plan = unroll(network)
-    ends_in_softmax = isinstance(plan.steps[-1].expression, nodes.Softmax) if plan.steps else False
-    cancels = ends_in_softmax and training.loss == "cross-entropy" and training.targets_sum_to_one
+    cancels = _cancels_to_error(network, plan, training)
     is_sequence = network.layers[-1].returns_sequence
     losses: list[Step] = []
     seeds: dict[Var, list[Node]] = defaultdict(list)
     for time, output in enumerate(plan.outputs, 1):
         target = var("target", time if is_sequence else None)
-        error = Sum(output, Negated(target))
-        if training.loss == "squared":
-            loss: Node = Product(num("0.5"), Total(nodes.Square(error)))
-            seeds[output].append(error)
+        loss, slope = _loss_and_slope(training, output, target)
+        if cancels:
+            seeds[output.under("net")].append(Sum(output, Negated(target)))
         else:
-            loss = Negated(Total(Hadamard(target, nodes.Log(output))))
-            slope = error if cancels else Negated(nodes.Quotient(target, output))
-            seeds[output.under("net") if cancels else output].append(slope)
+            seeds[output].append(slope)
         losses.append(Step(var("loss", time) if len(plan.outputs) > 1 else LOSS, loss, "loss"))
     if len(losses) > 1:
         losses.append(Step(LOSS, Sum(*(step.target for step in losses)), "loss"))
     backward = list(sweep(network, plan.steps, seeds))
     updates = [_update(step) for step in backward if step.stage == "gradient" and training.updates]
     return Plan((*plan.steps, *losses, *backward, *updates), plan.outputs)
+
+
+def _loss_and_slope(training: Training, output: Var, target: Var) -> tuple[Node, Node]:
+    """One output's loss, and its derivative with respect to that output."""
+    if training.loss == "squared":
+        error = Sum(output, Negated(target))
+        return Product(num("0.5"), Total(nodes.Square(error))), error
+    if_yes, slope_if_yes = Hadamard(target, nodes.Log(output)), Negated(nodes.Quotient(target, output))
+    if training.loss == "cross-entropy":
+        return Negated(Total(if_yes)), slope_if_yes
+    other_target, other_output = Sum(num(1), Negated(target)), Sum(num(1), Negated(output))
+    if_no = Hadamard(other_target, nodes.Log(other_output))
+    return Negated(Total(Sum(if_yes, if_no))), Sum(nodes.Quotient(other_target, other_output), slope_if_yes)
+
+
+def _cancels_to_error(network: Network, plan: Plan, training: Training) -> bool:
+    """Whether the loss and the last activation cancel, so that the gradient before it is output − target."""
+    if not plan.steps or network.layers[plan.steps[-1].layer - 1].kind != "dense":
+        return False  # a recurrent layer's output also has a gradient from the next step
+    if training.loss == "binary-cross-entropy":
+        return True
+    ends_in_softmax = isinstance(plan.steps[-1].expression, nodes.Softmax)
+    return ends_in_softmax and training.loss == "cross-entropy" and training.targets_sum_to_one
 
 
 def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node]]) -> Iterator[Step]:

@@ -65,4 +65,7 @@ def solve_problem(problem: Problem, decimals: int) -> Solved:
             raise InputError("its values explode: they grow past 60 digits") from None
         else:
             return solved
-    raise InputError("cross-entropy needs outputs above 0; end with a softmax or sigmoid layer that does not saturate")
+    raise InputError(
+        "cross-entropy needs outputs above 0, and a sigmoid's below 1; "
+        "end with a softmax or sigmoid layer that does not saturate"
+    )

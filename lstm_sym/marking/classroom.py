@@ -1,14 +1,14 @@
 """Marking a whole class."""
 
-from math import log10
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, get_args
+from math import log10
+from typing import NamedTuple
 
 from lstm_sym.marking.copying import Resemblance
 from lstm_sym.marking.marker import JudgedPaper, Marker
-from lstm_sym.marking.matching import Held, Matching, Sitting
+from lstm_sym.marking.matching import Held, Matching, Sitting, notice_of
 from lstm_sym.marking.merging import Repeats, merged_entries
 from lstm_sym.marking.other_quiz import doubt_about, fit_of
 from lstm_sym.marking.paper import Paper
@@ -17,7 +17,7 @@ from lstm_sym.marking.results import SheetResult
 from lstm_sym.marking.row_rulings import ruling_on
 from lstm_sym.marking.rulings import Ruling, RulingsFile
 from lstm_sym.quiz.stored import StoredQuiz
-from lstm_sym.responses.notices import Notice, NoticeKind
+from lstm_sym.responses.notices import Notice
 from lstm_sym.responses.records import Entry, Pending, Response, Source
 
 # Enough to tell whether a whole file is another quiz's.
@@ -46,7 +46,7 @@ class ClassMarks:
     students: list[SheetResult]
     unmarked: list[Unmarked]
     held: list[Held]
-    notices: list[Notice]  # the gravest kinds first
+    notices: list[Notice]
     changes: list[Change]
 
     @property
@@ -70,7 +70,7 @@ class _Classroom:
         self._quiz, self._responses, self._rulings, self._repeats = quiz, responses, rulings, repeats
         self._marker = Marker(quiz)
         self._matching = Matching(quiz, responses, rulings.on_rows)
-        self._notices = [*self._matching.notices, *self._missing_columns(), *rulings.unused(responses)]
+        self._notices = [*self._missing_columns(), *self._matching.notices, *rulings.unused(responses)]
         self._changes: list[Change] = []
         self._doubts = self._doubted_sources()
 
@@ -86,7 +86,6 @@ class _Classroom:
             if sheet.student and sheet.id not in self._matching.sittings
         ]
         notices = [*earlier_notices, *self._notices, *self._doubt_notices()]
-        notices.sort(key=lambda notice: get_args(NoticeKind).index(notice.kind))
         return ClassMarks(results, unmarked, self._matching.held, notices, self._changes)
 
     def _missing_columns(self) -> list[Notice]:
@@ -170,7 +169,7 @@ class _Classroom:
                 why = f"the answers of {sitting.student} seem to be for another quiz"
                 held = self._matching.hold(response, "other-quiz", why, sitting.student, [sitting.student])
                 if not doubt:
-                    self._notices.append(held.notice)
+                    self._notices.append(notice_of([held]))
             else:
                 kept.append(judged)
         return kept

@@ -28,10 +28,12 @@ class Held:
     why: str
     student: str = ""  # the id on it
 
-    @property
-    def notice(self) -> Notice:
-        message = f'{self.response.place}: not marked: {self.why}. To settle it, rule on row = "{self.response.code}"'
-        return Notice(self.kind, self.student, message)
+
+def notice_of(held: Sequence[Held]) -> Notice:
+    """For responses that are held for one reason."""
+    places = " and ".join(each.response.place for each in held[:_MOST_NAMED])
+    codes = " and ".join(f'row = "{each.response.code}"' for each in held[:_MOST_NAMED])
+    return Notice(held[0].kind, held[0].student, f"{places}: not marked: {held[0].why}. To settle it, rule on {codes}")
 
 
 @dataclass
@@ -96,8 +98,8 @@ class Matching:
         self.held.append(Held(response, kind, why, student))
         return self.held[-1]
 
-    def _hold(self, claim: _Claim, kind: NoticeKind, why: str, maybe: Iterable[str]) -> None:
-        self.notices.append(self.hold(claim.response, kind, why, claim.student, maybe).notice)
+    def _hold(self, claims: Sequence[_Claim], kind: NoticeKind, why: str, maybe: Sequence[str]) -> None:
+        self.notices.append(notice_of([self.hold(each.response, kind, why, each.student, maybe) for each in claims]))
 
     def _sitting(self, student: str) -> Sitting:
         if student not in self.sittings:
@@ -149,14 +151,14 @@ class Matching:
         maybe = others if response.entries and len(others) <= _MOST_NAMED else []
         if not student:
             why = "; ".join(filter(None, [response.id_fault or "it has no student id", whose]))
-            self._hold(claim, "unknown-student", why, maybe)
+            self._hold([claim], "unknown-student", why, maybe)
         elif student in self._roster:
             whose = whose or f"the name is '{response.name[:60]}'"
             self._named_wrongly.add(self._sitting(student).student)
             maybe = maybe or [student]
-            self._hold(claim, "name-mismatch", f"the id is that of {self._called([student])}, but {whose}", maybe)
+            self._hold([claim], "name-mismatch", f"the id is that of {self._called([student])}, but {whose}", maybe)
         elif maybe:
-            self._hold(claim, "unknown-student", f"{student} is not on the roster, and {whose}", maybe)
+            self._hold([claim], "unknown-student", f"{student} is not on the roster, and {whose}", maybe)
         else:
             return True
         return False
@@ -180,16 +182,16 @@ class Matching:
                 self.notices.append(Notice("unknown-student", student, message))
             return
         sitting.paper = None
-        for claim in answered:
-            if written or claim.response.versions:
-                named = " and ".join(repr(each[:40]) for each in sorted({*written, *claim.response.versions.values()}))
-                why = f"the sheet of {student} is given as {named}, which is not one sheet of this quiz"
-                self._hold(claim, "unknown-sheet", why, [student])
-            elif self._roster:
-                self._hold(claim, "unknown-student", f"{student} is not on the roster", [student])
-            else:
-                why = f"this quiz has several versions, so a 'sheet' column must say which one {student} had"
-                self._hold(claim, "unknown-sheet", why, [student])
+        written |= {version for claim in answered for version in claim.response.versions.values()}
+        if written:
+            named = " and ".join(repr(each[:40]) for each in sorted(written))
+            why = f"the sheet of {student} is given as {named}, which is not one sheet of this quiz"
+            self._hold(answered, "unknown-sheet", why, [student])
+        elif self._roster:
+            self._hold(answered, "unknown-student", f"{student} is not on the roster", [student])
+        else:
+            why = f"this quiz has several versions, so a 'sheet' column must say which one {student} had"
+            self._hold(answered, "unknown-sheet", why, [student])
 
     def _under_one_name(self, claims: list[_Claim]) -> list[_Claim]:
         """With no roster to say whose an id is, rows that give it different names are held."""
@@ -198,8 +200,7 @@ class Matching:
         if all(could_be_one_person(*pair) for pair in combinations(names[:20], 2)):
             return claims
         listed = " and ".join(f"'{name[:60]}'" for name in names[:_MOST_NAMED] if name)
-        for claim in named:
-            self._hold(claim, "name-mismatch", f"the id {claim.student} is used by {listed}", [claim.student])
+        self._hold(named, "name-mismatch", f"the id {named[0].student} is used by {listed}", [named[0].student])
         return [claim for claim in claims if claim not in named]
 
     def _find_sheet(self, written: str) -> str | None:
@@ -212,7 +213,7 @@ class Matching:
             return False
         if claim.response.entries:
             why = f"{self._called([claim.student])} names the paper of {self._called([owner])}"
-            self._hold(claim, "shared-sheet", why, [claim.student])
+            self._hold([claim], "shared-sheet", why, [claim.student])
         return True
 
     def _paper_for(self, student: str, written: set[str], answered: Sequence[Response]) -> Paper | None:
@@ -243,5 +244,4 @@ class Matching:
                 if not any(claim.is_sheet_ruled for claim in seated):
                     others = self._called([each for each in students[: _MOST_NAMED + 2] if each != student])
                     why = f"{self._called([student])} names {sheet}, and so does {others.replace(' or ', ' and ')}"
-                    for claim in (claim for claim in seated if claim.response.entries):
-                        self._hold(claim, "shared-sheet", why, [student])
+                    self._hold([claim for claim in seated if claim.response.entries], "shared-sheet", why, [student])

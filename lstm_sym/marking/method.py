@@ -42,7 +42,7 @@ class Evidence:
         is_mostly_sound = showing_work >= max(1, self._gaps_before(place))
         if self.shown[place] != Shows.NOTHING:
             return is_mostly_sound or Shows.OWN_SHEET in self.shown
-        return is_mostly_sound and not any(map(_holds_filler, self.answers[:place]))
+        return is_mostly_sound and not self._has_filler_before(place)
 
     @property
     def shows_work(self) -> bool:
@@ -64,6 +64,9 @@ class Evidence:
             shows == Shows.UNEXPLAINED or (shows == Shows.NO_ANSWER and earlier not in used)
             for earlier, shows in enumerate(self.shown[:place])
         )
+
+    def _has_filler_before(self, place: int) -> bool:
+        return any(map(_holds_filler, self.answers[:place]))
 
     def _shows(self, place: int) -> Shows:
         answer = self.answers[place]
@@ -88,9 +91,11 @@ class Evidence:
 
     def _is_guessable(self, entry: Decimal, place: int) -> bool:
         """Whether it is next to 0 or ±1, or stands above: on the page, or in an earlier answer."""
-        size = entry.copy_abs()
-        if _distance_from_trivial(entry) < _NEXT_TO_TRIVIAL or float(size) in self._printed_numbers:
+        size, distance = entry.copy_abs(), _distance_from_trivial(entry)
+        if distance < _NEXT_TO_TRIVIAL or float(size) in self._printed_numbers:
             return True
+        if distance < _TIMES * _FILLER_REACH and self._has_filler_before(place):
+            return True  # whatever follows from a tiny number is tiny
         return any(size == earlier.copy_abs() for answer in self.answers[:place] for earlier in _entries(answer))
 
     @cached_property
@@ -119,11 +124,13 @@ def _distance_from_trivial(entry: Decimal) -> float:
 def _holds_filler(answer: Judged) -> bool:
     """Whether a wrong entry makes the later steps trivial: it is next to 0 or ±1, or so large that gates saturate."""
     kind = answer.kind
-    if not isinstance(kind, Numeric) or not kind.is_rounded or answer.value is None or answer.share_following == 1:
+    if not isinstance(kind, Numeric) or not kind.is_rounded or answer.value is None:
+        return False
+    if 1 in (answer.share_right, answer.share_following):
         return False
     for own, key in zip(kind.entries(answer.value), kind.entries(kind.value_of(kind.part.answer)), strict=True):
         distance = _distance_from_trivial(own)
-        if distance < _FILLER_REACH and abs(float(own) - float(key)) > _TIMES * distance + _NEXT_TO_TRIVIAL / 10:
+        if distance < _FILLER_REACH and abs(float(own) - float(key)) > _TIMES * distance:
             return True
         if abs(float(own)) > _TIMES * max(1, abs(float(key))):
             return True

@@ -3,18 +3,20 @@
 A weak student's numbers are wrong. Another quiz's are wrong here, yet agree with each other, or have the wrong form.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lstm_sym.answers.numbers import Numeric
 from lstm_sym.marking.judging import Judged
 from lstm_sym.marking.marker import JudgedPaper
 from lstm_sym.marking.method import Shows
 from lstm_sym.responses.records import Source
 
 # Fewer different answers than this, as when one number fills every box, say nothing about which quiz they are for.
-_FEWEST_DISTINCT = 4
-_FEWEST_STRANGE_EXERCISES = 2
-_FEWEST_ROWS_TO_CONDEMN_A_FILE = 3
+_FEWEST_DISTINCT = 3
+# Exercises: strange ones that condemn a row, and calculated ones that can condemn a table.
+_FEWEST_STRANGE, _FEWEST_CALCULATED = 2, 4
 
 
 class Fit(NamedTuple):
@@ -35,13 +37,15 @@ class Fit(NamedTuple):
 
     @property
     def is_for_another_quiz(self) -> bool:
-        return self.is_poor and self.strange >= _FEWEST_STRANGE_EXERCISES
+        return self.is_poor and self.strange >= _FEWEST_STRANGE
 
 
 def fit_of(judged: JudgedPaper) -> Fit:
     fitting = sum(evidence.shows_work for evidence in judged.exercises)
     unfitting = [evidence for evidence in judged.exercises if not evidence.shows_work]
-    if len({entry.text for entry in judged.entries.values()}) < _FEWEST_DISTINCT or (unfitting and judged.resemblance):
+    answers = (answer for evidence in unfitting for answer in evidence.answers)
+    texts = (each.entry.text for each in answers if isinstance(each.kind, Numeric) or _has_wrong_form(each))
+    if len(set(re.findall(r"\w+(?:[.,]\d+)?", " ".join(texts)))) < _FEWEST_DISTINCT or judged.resemblance:
         return Fit(fitting, fitting, 0)  # a copied key is this quiz's, though not this sheet's
     return Fit(
         calculated=fitting + sum(Shows.UNEXPLAINED in evidence.shown for evidence in unfitting),
@@ -63,11 +67,8 @@ def doubt_about(source: Source, quiz_tag: str, sample: Sequence[Fit]) -> str:
         return "it was made as the blank file of another quiz"
     if len(source.other_parts) > 1:
         return f"it has answers to parts that this quiz lacks ({', '.join(source.other_parts[:8])})"
-    telling = [fit for fit in sample if fit.calculated > 1 or fit.strange]
-    overall = Fit(*map(sum, zip(Fit(0, 0, 0), *telling, strict=True)))
-    is_mostly_strange = 2 * sum(fit.is_for_another_quiz for fit in telling) > len(telling)
-    if len(telling) >= _FEWEST_ROWS_TO_CONDEMN_A_FILE and (
-        is_mostly_strange or 8 * overall.fitting <= overall.calculated
-    ):
+    calculated, fitting = sum(fit.calculated for fit in sample), sum(fit.fitting for fit in sample)
+    strange_rows = sum(fit.is_for_another_quiz for fit in sample)
+    if (calculated >= _FEWEST_CALCULATED and 8 * fitting <= calculated) or 2 * strange_rows > len(sample):
         return "hardly any of its numbers can be worked from this quiz's"
     return ""

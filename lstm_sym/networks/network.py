@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Literal
 
-from lstm_sym.algebra.nodes import MatMul, Sum, Transposed, var
+from lstm_sym.algebra.nodes import MatMul, Sigmoid, Sum, Transposed, var
 from lstm_sym.networks.cell import Cell, Declaration, activated, assemble
 from lstm_sym.networks.equations import Equation
 from lstm_sym.networks.sizing import Weight
@@ -98,6 +98,15 @@ class Network:
             directions = [["forward"], ["backward"]] if layer.bidirectional else [[]]
             scopes.append(tuple(".".join(prefix + direction) for direction in directions))
         return tuple(scopes)
+
+    @property
+    def ends_in_sigmoid(self) -> bool:
+        """Whether each output is a sigmoid's value, and so a probability of its own."""
+        last = next((layer for layer in reversed(self.layers) if layer.cell), None)
+        if last is None or last.cell is None:
+            return False
+        output = next(each for each in last.cell.equations if each.target.name == last.cell.output)
+        return last.activation == "sigmoid" or isinstance(output.expression, Sigmoid)
 
     def with_layers(self, layers: list[Layer]) -> "Network":
         return replace(self, layers=tuple(layers))

@@ -22,7 +22,7 @@ LEARNING_RATE = var("eta")
 
 @dataclass(frozen=True)
 class Training:
-    loss: Loss
+    loss: Loss | Literal["binary-cross-entropy"]
     updates: bool
     # Targets that sum to 1 at every step let softmax and cross-entropy cancel to output − target.
     targets_sum_to_one: bool
@@ -90,7 +90,7 @@ def read_problem(table: Any, folder: Path | None = None) -> Problem:
             if entry.inputs is not None:
                 raise InputError("`inputs` is only for counting; with `x`, a layer reads the one before it")
             given |= _layer_numbers(entry, layers[index], network.scopes[index])
-    return Problem(network, given, _training(file, layers[-1], given))
+    return Problem(network, given, _training(file, network, given))
 
 
 def _input_flow(file: _ProblemFile) -> Flow:
@@ -175,10 +175,11 @@ def _named_arrays(table: dict[str, Any], shapes: dict[str, tuple[int, ...]], kin
     return arrays
 
 
-def _training(file: _ProblemFile, last: Layer, given: dict[str, Array]) -> Training | None:
+def _training(file: _ProblemFile, network: Network, given: dict[str, Array]) -> Training | None:
     """Adds the targets and the learning rate to `given`."""
     if file.targets is None:
         return None
+    last = network.layers[-1]
     if last.returns_sequence:
         rows = given_array("targets", file.targets, (last.timesteps or 1, last.width)).rows()
         given |= {var("target", step).key: vector(row) for step, row in enumerate(rows, 1)}
@@ -187,4 +188,10 @@ def _training(file: _ProblemFile, last: Layer, given: dict[str, Array]) -> Train
         given["target"] = vector(rows[0])
     if file.learning_rate is not None:
         given[LEARNING_RATE.key] = given_array("learning_rate", file.learning_rate, ())
-    return Training(file.loss or "squared", file.learning_rate is not None, all(sum(row) == 1 for row in rows))
+    updates, sum_to_one = file.learning_rate is not None, all(sum(row) == 1 for row in rows)
+    if file.loss != "cross-entropy":
+        return Training("squared", updates, sum_to_one)
+    # A sigmoid gives the chance of "yes", so a target of 0 asks for the chance of "no".
+    if network.ends_in_sigmoid:
+        return Training("binary-cross-entropy", updates, sum_to_one)
+    return Training("cross-entropy", updates, sum_to_one)

@@ -19,7 +19,7 @@ from lstm_sym.quiz.drawing import draw_sheet
 from lstm_sym.quiz.excluding import MakeUp, read_earlier, repeated_numbers, warn_of_repeats
 from lstm_sym.quiz.planning import Planner, Request, Shortage, final_slots
 from lstm_sym.quiz.reference import formula_sheet_facts, reference
-from lstm_sym.quiz.stored import Sheet, Slot, StoredQuiz
+from lstm_sym.quiz.stored import SPARE_PREFIX, Sheet, Slot, StoredQuiz
 
 _SEEDS_TO_TRY = 20
 
@@ -99,7 +99,7 @@ def sheet_owners(blueprint: Blueprint) -> dict[str, Student | None]:
         from lstm_sym.people.roster import read_roster
 
         found = dict(read_roster(Path(blueprint.roster)))
-    spares = [f"spare-{number}" for number in range(1, blueprint.spares + 1)]
+    spares = [f"{SPARE_PREFIX}{number}" for number in range(1, blueprint.spares + 1)]
     if clash := {each.casefold() for each in found}.intersection(spares):
         raise InputError(f"the id {min(clash)} is needed for a spare paper")
     return found | dict.fromkeys(spares)

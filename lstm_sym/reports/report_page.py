@@ -12,6 +12,7 @@ from lstm_sym.people.ids import in_natural_order
 from lstm_sym.quiz.labels import points_number
 from lstm_sym.quiz.sheet_page import title_of
 from lstm_sym.quiz.stored import StoredQuiz
+from lstm_sym.responses.notices import gravest_first
 
 _BINS, _BAR, _HEIGHT = 10, 15, 45
 _MOST_MISTAKES = 10
@@ -36,7 +37,7 @@ def report_page(quiz: StoredQuiz, marks: ClassMarks) -> Document:
     blocks += [Heading(say("report.mistakes")), _mistakes(marked, say)]
     blocks += [Heading(say("report.parts")), Paragraph(say("report.parts-note"), small=True), _parts(quiz, marked, say)]
     if marks.notices:
-        notices = Bullets([plain(notice.message) for notice in marks.notices], small=True)
+        notices = Bullets([plain(notice.message) for notice in gravest_first(marks.notices)], small=True)
         blocks += [Heading(say("report.notices")), notices]
     return say.document(say("report.title", title=title_of(quiz, say)), blocks)
 

@@ -6,6 +6,7 @@ from lstm_sym.marking.classroom import ClassMarks
 from lstm_sym.marking.results import SheetResult, Status
 from lstm_sym.quiz.stored import StoredQuiz
 from lstm_sym.reports.standing import Standing, standing_of
+from lstm_sym.responses.notices import gravest_first
 
 Cell = str | float
 Rows = list[Sequence[Cell]]
@@ -60,4 +61,4 @@ def held_table(marks: ClassMarks) -> Rows:
 
 
 def notices_table(marks: ClassMarks) -> Rows:
-    return [["kind", "student", "message"], *marks.notices]
+    return [["kind", "student", "message"], *gravest_first(marks.notices)]

@@ -1,7 +1,9 @@
 """What the lecturer is told about a class's responses. Students never see these."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, get_args
 
+# From the gravest.
 NoticeKind = Literal[
     "other-quiz",
     "name-mismatch",
@@ -23,3 +25,7 @@ class Notice(NamedTuple):
     kind: NoticeKind
     student: str
     message: str
+
+
+def gravest_first(notices: Iterable[Notice]) -> list[Notice]:
+    return sorted(notices, key=lambda notice: get_args(NoticeKind).index(notice.kind))

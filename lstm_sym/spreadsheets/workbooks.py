@@ -11,7 +11,6 @@ from lstm_sym.spreadsheets.rows import Tab, Workbook, too_large
 
 # Real workbooks pack 30-fold as xlsx and 150-fold as ods; one that packs far tighter is a zip bomb.
 _XLSX_PACKING, _ODS_PACKING = 100, 200
-_ROWS_IN_ALL_TABS = 10 * limits.SPREADSHEET_ROWS
 
 
 def read_workbook(content: bytes) -> Workbook:
@@ -57,7 +56,7 @@ def _within_limits(tabs: Iterable[Tab]) -> list[Tab]:
                 row.pop()
             cells += len(row)
         rows += len(tab.rows)
-        if rows > _ROWS_IN_ALL_TABS or cells > limits.SPREADSHEET_CELLS:
+        if rows > limits.WORKBOOK_ROWS or cells > limits.SPREADSHEET_CELLS:
             raise too_large()
         read.append(tab)
     return read
