@@ -1,6 +1,7 @@
 import decimal
 import json
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,20 +11,20 @@ from hypothesis import strategies as st
 
 from lstm_sym import check_answer, generate
 from lstm_sym.document.messages import messages
-from lstm_sym.exercises.model import LETTERS
+from lstm_sym.exercises.model import DECIMAL_KINDS, LETTERS
+from lstm_sym.exercises.topics import TOPICS
 from lstm_sym.limits import ANSWER_LENGTH
 from lstm_sym.quiz.answers import answer_text, typed_answer
 from lstm_sym.render.prose import LATEX, MARKDOWN, TEXT
 
 CASES = [
     json.loads(line)
-    for name in ("typed-answers", "more-typed-answers")
+    for name in ("typed-answers", "more-typed-answers", "typed-answers-2")
     for line in (Path(__file__).parent / "cases" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
 ]
 # Cases that keep the label they were written with, and the harmless verdict that the reader gives instead.
 KNOWN_MISSES = {
     "more-integer-192": "unreadable",  # right working, wrong result
-    "more-formula-071": "unreadable",  # symbol explained
     "more-formula-085": "unreadable",  # annotated terms
     "more-integer-235": "unreadable",  # number repeated in words
     "more-integer-239": "unreadable",  # exclamation mark
@@ -32,7 +33,6 @@ KNOWN_MISSES = {
     "more-vector-120": "unreadable",  # closing bracket forgotten
     "more-formula-102": "unreadable",  # caption on a factor
     "more-formula-111": "unreadable",  # power, not product
-    "more-choice-074": "unreadable",  # dash after a label
     "more-integer-512": "unreadable",  # result, then its breakdown
 }
 EXPECTED = {
@@ -98,6 +98,61 @@ def test_a_dash_after_a_label_is_never_taken_for_a_wrong_sign():
     assert check_answer("Answer - 0.73", "-0.73", "number").status == "correct"
 
 
+LABELS = ["gradient", "gradiennya", "the total", "dL/dW", "δC", "h1", "h(t-1)", "step 2", "Answer:", "hasilnya adalah"]
+SIGNED = [
+    ("number", "0.0382", "0.0382", "-0.0382"),
+    ("number", "0,0382", "0.0382", "-0.0382"),
+    ("vector", "0.73, 0.12", ["0.73", "0.12"], ["-0.73", "0.12"]),
+    ("matrix", "0.5 0.2; 0.1 0.8", [["0.5", "0.2"], ["0.1", "0.8"]], [["-0.5", "0.2"], ["0.1", "0.8"]]),
+]
+
+
+@pytest.mark.parametrize(
+    "sign", [" −", " − ", "−", " -", " - ", "-", " –", " – ", " — ", " ➖ ", " minus ", " negatif "]
+)
+def test_a_sign_after_a_label_is_never_lost(sign):
+    for label in LABELS:
+        for kind, value, positive, negative in SIGNED:
+            typed = label + sign + value
+            assert check_answer(typed, positive, kind).status != "correct", typed
+            assert check_answer(typed, negative, kind).status == "correct", typed
+        assert check_answer(f"{label}{sign}[0.73, 0.12]", EXPECTED["vector"], "vector").status != "correct", label
+        if sign not in (" - ", " – ", " — "):
+            assert check_answer(f"{label}{sign}491", 491, "integer").status != "correct", label
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("negative gradient 0.73", "negatve 0.73", "mnus 0.73", "-ve 0.73", "(-) 0.73", "gradient -: 0.73"),
+        *("0.73 -", "0.73 (negatif)", "0.73 because it is negative", "-dL/dW = 0.73", "|g| = 0.73", "- about 0.73"),
+        *("0.73 times lr", "one minus 0.73", "tanh of 0.73", "0.73 so double it", "0.73 because 0.5*0.1 = 0.05"),
+        *("0.73 ❌", "~~0.73~~", "bukn 0.73", "0.73 so not that", "0.73 so 0.27", "h 0.27 = 0.73", "bias + 0.73"),
+    ],
+)
+def test_what_changes_or_withdraws_a_value_is_not_commentary(typed):
+    assert check_answer(typed, "0.73", "number").status != "correct"
+
+
+@pytest.mark.parametrize(
+    "frame", ["{} 🙏", "✅ {}", "I think {}", "{} because of the gates", "{} karena tidak ada bias"]
+)
+def test_commentary_may_stand_around_every_kind_of_answer(frame):
+    for kind, expected in EXPECTED.items():
+        assert check_answer(frame.format(expected), expected, kind).status == "correct", kind
+
+
+@pytest.mark.parametrize(
+    "piece", ["a ", "ab ", "ab, ", "1 ", "1 ab ", "- ", "ab -", "h(", "'a ", "*a ", "A ", "so ", "= "]
+)
+def test_long_repetitive_text_is_read_quickly(piece):
+    for kind, expected in EXPECTED.items():
+        check_answer("warm up 1", expected, kind)
+        start = time.process_time()
+        check_answer((piece * ANSWER_LENGTH)[: ANSWER_LENGTH - 4] + " 1 @", expected, kind)
+        assert time.process_time() - start < 0.5, kind
+
+
 def italic(text):
     """As maths is copied from a PDF."""
     return re.sub("[a-z]", lambda found: "ℎ" if found[0] == "h" else chr(ord(found[0]) - ord("a") + ord("𝑎")), text)
@@ -124,6 +179,36 @@ def test_answers_are_accepted_as_a_key_prints_them(quiz_and_words):
     for paper in papers:
         results = quiz.check(paper).parts
         assert [typed for name, typed in paper.items() if results[name].status != "correct"] == []
+
+
+def as_tuples(value):
+    return tuple(map(as_tuples, value)) if isinstance(value, list) else value
+
+
+def as_python_prints(answer, kind):
+    return [str(answer), repr(answer), json.dumps(answer), str(as_tuples(answer))]
+
+
+def as_numpy_prints(answer, kind):
+    np = pytest.importorskip("numpy")
+    arrays = [np.array(answer)]
+    if kind in DECIMAL_KINDS:
+        arrays.append(np.array(answer, dtype=float))
+    # array[()] is a NumPy scalar where there are no axes.
+    return [show(value) for array in arrays for value in (array, array[()]) for show in (str, repr)]
+
+
+@pytest.mark.parametrize(("lang", "decimals"), [("en", 4), ("id", 2), ("id", 6)])
+@pytest.mark.parametrize("printed", [as_python_prints, as_numpy_prints])
+def test_a_keys_own_answer_is_right_as_a_program_prints_it(lang, decimals, printed):
+    quiz = generate(count=120, seed=decimals, lang=lang, decimals=decimals, topics=list(TOPICS))
+    parts = [part for part in quiz.sheets[0].parts if part.kind != "open"]
+    assert {part.kind for part in parts} == set(EXPECTED)
+    spellings = {part.id: printed(part.answer, part.kind) for part in parts}
+    for way in range(max(map(len, spellings.values()))):
+        paper = {name: typed[way % len(typed)] for name, typed in spellings.items()}
+        marked = quiz.check(paper).parts
+        assert [typed for name, typed in paper.items() if marked[name].status != "correct"] == []
 
 
 @pytest.mark.parametrize("frame", ["{text}", "{letter}. {text}", "{letter} {text}"])

@@ -1,1 +1,22 @@
-"""Reading one typed answer. The text is parsed, never run, and all of it must be accounted for."""
+"""Reading one typed answer. The text is parsed, never run.
+
+1. `text` brings Unicode, LaTeX and pasted program output down to plain characters, and drops decoration.
+2. `words` turns each word that a catalogue lists under `[typed]` into a symbol. Any other word is commentary.
+3. `statement` finds the result among what stands around it:
+
+       the total is 480 + 11 = 491 parameters, because there are 4 gates
+       label        working    result  remark  reason
+
+   - A hedge ("or", "maybe", "?") anywhere makes the answer unreadable.
+   - So does a negation ("not", "at least"), outside a reason ("because ...") or a consequence ("so ...").
+   - So does a word that changes the value ("thousand", "half", "per"), outside a reason.
+   - Commentary may stand before and after the result, but not inside it. It holds no number and no operator.
+     The numbers of "layer 2", "2 decimals" and "with 10 units" are not counted.
+   - Working that has a value must agree with the result, also when it follows in brackets.
+   - A dash between a label and a number is a minus. Where it could be a separator, that is a second reading.
+     Only before a whole number is a dash with a space on each side just a separator.
+4. `values` reads the result as a count, decimals, a formula or a shape, with `expression` and `arrays`.
+   `picks` reads letters, true or false, and orders, by the same rules for hedges, negations and reasons.
+
+A reader returns every way to read the text, the likeliest first, or raises `Unreadable`. It never sees the key.
+"""

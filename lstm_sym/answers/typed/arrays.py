@@ -3,7 +3,7 @@
     list = item {separator item}
     item = entry | "[" list "]"
 
-Where a list has two kinds of separator, the stronger one divides its rows.
+Where a list has two kinds of separator, the stronger one divides its rows. "&" repeats the one before it.
 """
 
 import re
@@ -11,12 +11,13 @@ from collections.abc import Iterator
 from math import prod
 
 from lstm_sym import limits
+from lstm_sym.answers.typed import words
 from lstm_sym.answers.typed.text import Unreadable
 
 Nested = str | list["Nested"]
 
 _STRENGTH = {"\n": 5, "|": 4, ";": 3, "\t": 2, ",": 1}
-_PIECE = re.compile(r"([\s|;,]+)|([\[({])|([\])}])|([^\s|;,\[\](){}]+)")
+_PIECE = re.compile(r"([\s|;,&]+)|([\[({])|([\])}])|([^\s|;,&\[\](){}]+)")
 # In "0.5 -0.25" the minus starts an entry; in "0.5 - 0.25" it subtracts.
 _LOOSE_OPERATOR = re.compile(r"(?:(?<! ) +)?([*/^]) *|(?<! ) +(x) +|(?<=[0-9)]) *([-+]) +|([-+]) +")
 _GROUPING = re.compile(r"(?<=[-+*/^\w])[({]([^\s|;,\[\](){}]*)[)}]|[({]([^\s|;,\[\](){}]*)[)}](?=[-+*/^])")
@@ -27,7 +28,10 @@ _LABEL = re.compile(
 
 
 def entries_of(text: str, shape: tuple[int, ...]) -> list[str]:
-    """Row by row. Axes of length 1 are ignored, so a column, a row and a flat list are one vector."""
+    """Splits a list into its entries, row by row.
+
+    Axes of length 1 are ignored, so a column, a row and a flat list are one vector.
+    """
     text, transposes = _TRANSPOSE.subn("", text)
     text = _LOOSE_OPERATOR.sub(lambda found: found[found.lastindex or 0], text)
     grouped = 1
@@ -48,8 +52,8 @@ def without_entry_labels(text: str, shape: tuple[int, ...]) -> str:
     if text.count("=") < 2:
         return text
     start, *pieces = _LABEL.split(text)
-    stems, numbers, values = pieces[0::3], pieces[1::3], [piece.strip(" ,;\n\t") for piece in pieces[2::3]]
-    by_rows = len(shape) == 2 and text.lower().startswith(("row", "baris"))
+    stems, numbers, values = pieces[0::3], pieces[1::3], [piece.strip(" ,;&\n\t") for piece in pieces[2::3]]
+    by_rows = len(shape) == 2 and words.pattern("<rows>").match(text) is not None
     count = shape[0] if by_rows else prod(shape)
     if start.strip("[( ") or len(values) != count or count < 2 or len(set(stems)) > 1 or len(set(numbers)) < count:
         return text
@@ -74,8 +78,11 @@ def _list(pieces: Iterator[re.Match[str]], depth: int) -> Nested:
             if separator.count(",") + separator.count(";") > 1:
                 raise Unreadable("wrong-size")  # an entry was skipped
             gap = max(_STRENGTH.get(each, 0) for each in separator)
+            if words.AND in separator and gaps:
+                gap = max(gap, gaps[-1])
         else:
-            gaps += [gap] * bool(items)
+            if items:
+                gaps.append(gap)
             items.append(_list(pieces, depth + 1) if opening else entry)
             gap = 0
     if closed != (depth > 0) or not items:
@@ -84,7 +91,10 @@ def _list(pieces: Iterator[re.Match[str]], depth: int) -> Nested:
         return items if gaps else items[0]
     rows: list[list[Nested]] = [[items[0]]]
     for gap, item in zip(gaps, items[1:], strict=True):
-        rows.append([item]) if gap == max(gaps) else rows[-1].append(item)
+        if gap == max(gaps):
+            rows.append([item])
+        else:
+            rows[-1].append(item)
     return list(rows)
 
 

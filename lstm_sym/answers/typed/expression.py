@@ -1,7 +1,7 @@
 """Arithmetic, computed exactly.
 
 sum     = product {("+" | "-") product}
-product = signed {("*" | "/") signed | power}      the bare power is an implicit product: 4n, 2(3)
+product = signed {("*" | "/") signed | power}      a power with no operator is an implicit product: 4n, 2(3)
 signed  = {"+" | "-"} power
 power   = atom ["%"] ["^" signed]
 atom    = number | letter | "(" sum ")" | function atom
@@ -17,10 +17,10 @@ from lstm_sym.answers.typed.text import Unreadable
 
 Number = int | Fraction
 
-_TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+|\.(?![a-z(\[]))?(?:e[-+]?[0-9]+)?|\.[0-9]+(?:e[-+]?[0-9]+)?|[^\W\d]+|\*\*|\S")
-_SAME_AS = {"x": "*", "kali": "*", "times": "*", "plus": "+", "**": "^", "[": "(", "{": "(", "]": ")", "}": ")"}
-_FUNCTIONS: dict[str, Callable[[float], float]] = {"tanh": math.tanh, "exp": math.exp, "ln": math.log}
-_FUNCTIONS |= dict.fromkeys(("σ", "sigmoid", "sigma"), lambda value: (1 + math.tanh(value / 2)) / 2)
+_TOKEN = re.compile(r"(?:[0-9]+(?:\.[0-9]+|\.(?![a-df-z(\[]))?|\.[0-9]+)(?:e[-+]?[0-9]+)?|[^\W\d]+|\*\*|\S")
+_SAME_AS = {"x": "*", "**": "^", "[": "(", "{": "(", "]": ")", "}": ")"}
+FUNCTIONS: dict[str, Callable[[float], float]] = {"tanh": math.tanh, "exp": math.exp, "ln": math.log}
+FUNCTIONS |= dict.fromkeys(("σ", "sigmoid", "sigma"), lambda value: (1 + math.tanh(value / 2)) / 2)
 _MOST_BITS = 2_000
 
 
@@ -126,8 +126,8 @@ class _Parser:
             if self._take() != ")":
                 raise Unreadable("not-understood")
             return value
-        if token in _FUNCTIONS and self.next == "(":
+        if token in FUNCTIONS and self.next == "(":
             if not self._functions:
                 raise Unreadable("unevaluated")
-            return Fraction(_FUNCTIONS[token](float(self._atom())))
+            return Fraction(FUNCTIONS[token](float(self._atom())))
         raise Unreadable("not-understood")

@@ -6,32 +6,37 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from lstm_sym.answers.typed import words
-from lstm_sym.answers.typed.statement import bare, without_full_stop
+from lstm_sym.answers.typed.statement import without_explanation
 from lstm_sym.answers.typed.text import Unreadable, cleaned
+from lstm_sym.answers.typed.words import AND, BECAUSE, HEDGE, NEGATION, SO
 from lstm_sym.exercises.model import LETTERS
 
-_CHOICE = re.compile(r"[(\[]?([a-z])(?:[)\].:,]+|\s+-|\s+(?=\()|$)\s*(.*)", re.IGNORECASE | re.DOTALL)
+_CHOOSING, _TRUE, _FALSE, _YES, _NO, _FIRST, _LAST = "☞", "⊨", "⊭", "⊕", "⊖", "⊢", "⊣"
+_CHOICE_SYMBOLS = (("choosing", _CHOOSING), ("true", _CHOOSING), ("yes", _CHOOSING), ("qualifier", NEGATION))
+_BOOLEAN_SYMBOLS = (
+    *(("true", _TRUE), ("false", _FALSE)),
+    *(("yes", _YES), ("yes-initial", _YES), ("no", _NO), ("no-initial", _NO)),
+    *(("choosing", _CHOOSING), ("qualifier", NEGATION)),
+)
+_ORDER_SYMBOLS = (("first", _FIRST), ("last", _LAST), ("before", AND))
+_LINKS = ("=", ":", SO)
+
 _LETTER_AND_TEXT = re.compile(r"[(\[]?([a-z])[-)\].:,\s]+(.*)", re.IGNORECASE | re.DOTALL)
+# Before a word, "I" is the pronoun.
+_LONE_LETTER = re.compile(r"(?<![\w'])(?![Ii] [^(-])[A-Za-z](?![\w'(])")
 # A capital on its own, or any letter that is set off as options are. "a" and "A" also start phrases.
 _ANOTHER_LETTER = re.compile(r"(?<![\w'(])(?:[B-H](?![\w'(])|A(?![\w'(]| [a-z]{2})|[a-h](?:[).]|$))|\([a-hA-H]\)")
 _QUESTION_NUMBER = re.compile(r"^[0-9]+[a-z]?[.):]\s")
-_NUMBERING = re.compile(r"([0-9]+)\s*[.):=]?")
-# Where a sentence follows a true or false. It has a word and then more, so "T, F" is not one.
-_COMMENT = re.compile(r"(?:[,.;:]|\s-)\s(?=[^\W\d]{2,}\s\w)")
-
-
-def _unlabelled(text: str) -> str:
-    """Without "The answer is" or "Jawaban:"."""
-    label, *rest = re.split(r"[:=]+", words.EQUALS.sub("=", text), maxsplit=1)
-    if rest and not bare(without_full_stop(rest[0])):
-        return bare(label)  # B is the answer
-    return bare(text if not rest or bare(label) else rest[0].lstrip(" :="))
+_END_OF_PHRASE = re.compile(rf"[,.;:!()\]\n{BECAUSE}{SO}]|\s-")
+_TOKEN = re.compile(r"[^\W\d]+(?:'[^\W\d]+)?|[0-9]+[:=]?|[^-\s,;.!>→()\[\]{}'|]")
+# An order, with one character for each token: L is a letter, and W a word of commentary.
+_ORDER = re.compile(rf"[W{AND}]*+{_FIRST}?W*+L{_FIRST}?(?:{AND}*+L)*{AND}*+(?:{_LAST}W?)?L{_LAST}?(?:W[W{AND}]*)?")
+_SPELLING_OF_MATHS = str.maketrans(dict.fromkeys("\u0302\u0303", "hat") | dict.fromkeys(" \t\n_^{}", ""))  # Ĉ and C̃
 
 
 def _gist(text: str) -> str:
-    """What is left however the maths is typed: h_t, h(t) and h_{t} are one. Brackets that group are kept."""
-    text = re.sub("[\u0302\u0303]", "hat", unicodedata.normalize("NFD", cleaned(text).lower()))  # Ĉ and C̃
-    text = re.sub(r"[\s_^{}]|\.$", "", text)
+    """The text without the ways in which maths may be typed: h_t, h(t) and h_{t} are one. Grouping brackets stay."""
+    text = unicodedata.normalize("NFD", cleaned(text).lower()).translate(_SPELLING_OF_MATHS).removesuffix(".")
     for _ in range(2):
         text = re.sub(r"(?<=\w)\((\w+(?:[-+]1)?)\)", r"\1", text)
     return text
@@ -48,58 +53,117 @@ def option_named(text: str, options: Sequence[str]) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
+def _is_commentary(token: str) -> bool:
+    return token[0].isalpha() or token in (_CHOOSING, *_LINKS)
+
+
+def _is_about_choosing(before: str, after: str = "") -> bool:
+    """Whether the words nearest a pick, if any, are words of choosing: "I say B", but not "the bias b"."""
+    for side in (_TOKEN.findall(before)[::-1], _TOKEN.findall(after)):
+        tokens = [token for token in side if token not in _LINKS]
+        if tokens and (tokens[0] != _CHOOSING or not all(map(_is_commentary, tokens))):
+            return False
+    return True
+
+
+def _without_explanation_after(start: int, text: str) -> str:
+    """Like `without_explanation`, for a pick at `start`. After it, "so" opens an explanation as "because" does."""
+    return without_explanation(text[:start] + text[start:].replace(SO, BECAUSE))
+
+
 def read_choice(text: str, options: Sequence[str]) -> list[str]:
+    """Reads an option's letter, or its own words: "I pick b, because the gate is closed" → ["B"]."""
     offered = LETTERS[: len(options) or None]
     if len(alone := text.strip("()[].").upper()) == 1 and alone in offered:
         return [alone]
     # An option's own words come first, as they may hold anything: a letter, a "not", an "or".
     if letter := option_named(text, options):
         return [letter]
-    if (found := _LETTER_AND_TEXT.fullmatch(text)) and option_named(found[2], options) == found[1].upper():
-        return [found[1].upper()]
     text = _QUESTION_NUMBER.sub("", text)
-    answer, *reason = words.BECAUSE.split(_unlabelled(words.APPROVAL.sub("", text)), maxsplit=1)
-    found = _CHOICE.fullmatch(answer.strip(" ,"))
-    if not found or found[1].upper() not in offered:
-        if letter := option_named(answer, options):
-            return [letter]
-        raise Unreadable("doubt" if words.DOUBT.search(text) else "no-letter")
-    letter, rest = found[1].upper(), " ".join([found[2], *reason]).strip()
-    named = option_named(rest, options) if rest else letter
-    if named != letter and (named or _ANOTHER_LETTER.search(rest)):
+    if letter := _option_quoted(text, options):
+        return [letter]
+    in_symbols = words.in_symbols(text, _CHOICE_SYMBOLS)
+    found = _LONE_LETTER.search(in_symbols)
+    _without_explanation_after(found.start() if found else 0, in_symbols)
+    if not found or found[0].upper() not in offered:
+        raise Unreadable("no-letter")
+    letter, before, after = found[0].upper(), in_symbols[: found.start()], in_symbols[found.end() :]
+    if not _is_about_choosing(before, _END_OF_PHRASE.split(after)[0]):
+        raise Unreadable("several" if _ANOTHER_LETTER.search(after) else "no-letter")
+    named = option_named(_END_OF_PHRASE.split(text.lstrip("(["), maxsplit=1)[-1].strip(" .)"), options)
+    if _ANOTHER_LETTER.search(after) or named not in (None, letter):
         raise Unreadable("several")
-    if named != letter and (words.DOUBT.search(found[2]) or words.HEDGE.search(rest)):
-        raise Unreadable("doubt")
     return [letter]
 
 
+def _option_quoted(text: str, options: Sequence[str]) -> str | None:
+    """The letter of the option that the text quotes, perhaps after that letter or a label, or before a reason."""
+    if not options:
+        return None
+    quotes = [text]
+    answer, *reason = words.pattern(r",? \b<because>\b").split(text, maxsplit=1)
+    if reason and HEDGE not in words.in_symbols(reason[0]):
+        quotes.append(answer)
+    label, *labelled = words.pattern(r":|\b<equals>\b:?").split(quotes[-1], maxsplit=1)
+    if labelled and _is_about_choosing(words.in_symbols(label, _CHOICE_SYMBOLS)):
+        quotes.append(labelled[0].strip())
+    for quote in quotes:
+        if letter := option_named(quote, options):
+            return letter
+        if (found := _LETTER_AND_TEXT.fullmatch(quote)) and option_named(found[2], options) == found[1].upper():
+            return found[1].upper()
+    return None
+
+
 def read_boolean(text: str) -> list[bool]:
-    answer, *reason = words.BECAUSE.split(_unlabelled(_QUESTION_NUMBER.sub("", text)).lower(), maxsplit=1)
-    answer, *comment = _COMMENT.split(answer, maxsplit=1)
-    said = set(re.findall(r"[^\s().,!:\[\]]+", answer))
-    if not said or not (said <= words.TRUE or said <= words.FALSE) or (len(said) > 1 and said & {"tidak", "no"}):
-        raise Unreadable("doubt" if len(said) > 1 and said & (words.TRUE | words.FALSE) else "not-boolean")
-    rest = " ".join([*comment, *reason])
-    if words.HEDGE.search(rest) or words.VERDICT.search(rest) or any(map(words.DOUBT.search, comment)):
+    """Reads true or false: "Salah, karena bobotnya tidak berubah" → [False]."""
+    text = words.in_symbols(_QUESTION_NUMBER.sub("", text), _BOOLEAN_SYMBOLS)
+    place = next((place for place, each in enumerate(text) if each in (_TRUE, _FALSE, _YES, _NO)), None)
+    if place is None:
+        raise Unreadable("not-boolean")
+    before, verdict, after = text[:place], text[place], text[place + 1 :]
+    is_true = verdict in (_TRUE, _YES)
+    beside, *sentence = _END_OF_PHRASE.split(after, maxsplit=1)
+    # A later "no" is a negation. The sentence that follows a false may deny, but not at once: "False, but ...".
+    denied = after.replace(_NO, NEGATION)
+    if not is_true and sentence and sentence[0].strip()[:1].isalpha():
+        denied = beside.replace(_NO, NEGATION) + BECAUSE + sentence[0].replace(_NO, NEGATION)
+    answer = _without_explanation_after(place, before + verdict + denied)
+    if (_FALSE if is_true else _TRUE) in after or (not is_true and _YES in answer):
         raise Unreadable("doubt")
-    return [said <= words.TRUE]
+    if is_true:  # "ya benar" agrees with itself, but "tidak salah" does not.
+        beside = beside.replace(_TRUE, "").replace(_YES, "")
+    # In "tidak saya kerjakan" the first word is no verdict.
+    is_in_a_phrase = verdict in (_YES, _NO) and set(_TOKEN.findall(beside)) - {_CHOOSING, "="}
+    if is_in_a_phrase or not _is_about_choosing(before, beside):
+        raise Unreadable("not-boolean")
+    return [is_true]
 
 
 def read_order(text: str, length: int, options: Sequence[str]) -> list[list[str]]:
-    steps = re.split(r"[→,;\n]", text)
-    named = [option_named(step, options) or "" for step in steps] if len(steps) == length else []
-    if sorted(named) == list(LETTERS[:length]) and any(len(step.strip()) > 1 for step in steps):
-        return [named]
-    text = words.ENDS.sub(" ", without_full_stop(_unlabelled(words.APPROVAL.sub("", text).replace("→", ","))))
-    if words.DOUBT.search(text):
-        raise Unreadable("doubt")
-    numbers = [int(number) for number in _NUMBERING.findall(text)]
-    is_numbered = bool(re.match(r"\(?[0-9]", text)) and numbers == list(range(1, length + 1))
-    letters = re.sub(
-        r"[-\s,;.>()\[\]{}'|]", "", words.AND_THEN.sub(" ", _NUMBERING.sub(" ", text) if is_numbered else text)
-    )
-    if not re.fullmatch(r"[A-Za-z]+", letters):
-        raise Unreadable("no-letter")
-    if sorted(letters.upper()) != list(LETTERS[:length]):
-        raise Unreadable("not-an-order")
-    return [list(letters.upper())]
+    """Reads each letter once, or each option's own words: "first A, then C, finally B" → [["A", "C", "B"]]."""
+    offered = list(LETTERS[:length])
+    steps = text.replace("→", ",").replace(";", ",").replace("\n", ",").split(",")
+    if len(steps) == length:
+        if sorted(letters := [step.strip().upper() for step in steps]) == offered:  # most answers
+            return [letters]
+        if sorted(named := [option_named(step, options) or "" for step in steps]) == offered:
+            return [named]
+    text = words.in_symbols(text, _ORDER_SYMBOLS)
+    first_letter = _LONE_LETTER.search(text)
+    tokens = _TOKEN.findall(_without_explanation_after(first_letter.start() if first_letter else 1, text))
+    numbering = [token.rstrip(":=") for token in tokens if token[0].isdigit()]
+    # In "A 1, C 2, B 3" the numbers come last, and are refused.
+    if numbering == [str(place + 1) for place in range(length)] and not tokens[-1][0].isdigit():
+        tokens = [token for token in tokens if not token[0].isdigit()]
+    letters, outline = [], ""
+    for token in tokens:
+        is_letter = token.upper() in offered or (len(token) == 1 and token.isalpha() and token.upper() != "I")
+        if is_letter or sorted(token.upper()) == offered:
+            letters += token.upper()
+            outline += "L" * len(token)
+        else:
+            outline += "W" if _is_commentary(token) else token
+    if not _ORDER.fullmatch(outline) or sorted(letters) != offered:
+        raise Unreadable("not-an-order" if letters else "no-letter")
+    return [letters]

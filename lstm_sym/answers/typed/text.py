@@ -10,14 +10,15 @@ class Unreadable(Exception):
 
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀ", "0123456789-+T")
 _SIGNS = str.maketrans(
-    dict.fromkeys("−–—‐‑‒﹣", "-")
+    dict.fromkeys("−–—―‐‑‒﹣˗⁃ー─➖", "-")
     | dict.fromkeys("×✕✖⨯·⋅∙•∗⊙", "*")
     | dict.fromkeys("÷⁄∕", "/")
     | dict.fromkeys("≈≃≅~", "=")
-    | dict.fromkeys("→⇒⟶➔➜", "→")
+    | dict.fromkeys("→⇒⟶➔➜➡", "→")
     | dict.fromkeys("‘’′", "'")
-    | dict.fromkeys('\u200b\u200c\u200d\u200e\u200f\u2060\ufeff$`"“”', "")
-    | {"\r": "\n", "⟨": "[", "⟩": "]", "⊤": "T", "、": ",", "∴": "so "}
+    | dict.fromkeys("❌❎✗✘☒🚫⛔👎🙅❓❔🤔🤷", "?")  # These emoji deny or doubt, so they are no decoration.
+    | dict.fromkeys('\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u20e3$`"“”', "")
+    | {"\r": "\n", "⟨": "[", "⟩": "]", "⊤": "T", "、": ",", "➕": "+", "➗": "/"}
 )
 _COMMANDS = {"times": "*", "cdot": "*", "odot": "*", "div": "/", "approx": "=", "top": "T", "sigma": "σ", "quad": " "}
 _COMMANDS |= {"to": "→", "rightarrow": "→", "Rightarrow": "→", "pm": "±", "neq": "≠", "ne": "≠", "qquad": " "}
@@ -41,14 +42,17 @@ _LATEX = [
         (rf"\\[dt]?frac\s*{_BRACED}\s*{_BRACED}", r"((\1)/(\2))"),
     )
 ]
-_PASTED_ARGUMENT = re.compile(r",\s*(?:grad_fn=<\w+>|(?:dtype|device|requires_grad)=[\w.:']+|shape=\([\d, ]*\))")
-_PASTED_CALL = re.compile(
-    r"\b(?:(?:np|numpy|torch|tf)\.)?(?:tensor|array|matrix|float(?:32|64)|int(?:32|64)|Size|TensorShape)\(",
-    re.IGNORECASE,
-)
-_WRAPPED = re.compile(r"<tf\.Tensor:[^<>]*numpy=([^<>]*)>|(?:^|(?<==)|(?<== ))<([^<>]+,[^<>,]+)>$")
-_BOLD = re.compile(r"(?<!\S)\*\*(?=\S)(.+?)\*\*(?![\w(])")
+_PASTED_ARGUMENT = r",\s*(?:grad_fn=<\w+>|(?:dtype|device|requires_grad)=[\w.:'<]+|shape=\([\d, ]*\))"
+_PASTED_CALL = r"tensor|array|matrix|float(?:32|64)|int(?:32|64)|str_|Decimal|Size|TensorShape"
+_PASTED = re.compile(rf"{_PASTED_ARGUMENT}|\b(?:(?:np|numpy|torch|tf)\.)?(?i:{_PASTED_CALL})(?=\()")
+_WRAPPED = re.compile(r"<tf\.Tensor:[^<>]*numpy=([^<>]*)>|(?:^|(?<==)|(?<== ))<([^<>]+,[^<>,]+)>$|np\.(True|False)_")
+# 'B', *491*, **491** or _491_
+_QUOTED = re.compile(r"(?<![^\s\[(,])('|\*{1,3}|_{1,2})(?![\s*])([^'\n]+?)(?<![\s*])\1(?![\w(*])")
+_DECORATION = re.compile(r"[\u2600-\u2775\u2b50\u203c\U0001f300-\U0001faff]+|(?<!\S)(?:[:;]-?[)DP]+|\^_*\^)$")
+_RAISED_RUN = re.compile(r"[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀ]+")
 _RAISED_POINT = re.compile(r"(?<![\w.,])0·(?=[0-9]{2,}(?![.,]?[0-9]))")  # 0·73 is no product
+# The arrow of h→(1) names a bidirectional layer's forward half.
+_DIRECTION = re.compile(r"(?<=[^\W\d_])[\[^]?→\]?(?=[_(][0-9]{1,2}\)? ?=)")
 _SPACES = re.compile(r"\s{2,}")
 _CUT_SHORT = re.compile(r"(?<=[0-9][.,][0-9])([0-9]*)\.\.\.")
 
@@ -58,11 +62,15 @@ def _widest(spaces: re.Match[str]) -> str:
 
 
 def cleaned(typed: str) -> str:
-    text = _BOLD.sub(r"\1", typed) if "**" in typed else typed
+    """The text in plain characters: "$h \\approx −0{,}5$ 🙏" → "h = -0,5"."""
+    # A true minus is joined to its number, so that it cannot pass for a dash.
+    text = typed.replace("\ufe0f", "").replace("➖", "−").replace("~~", "?")
+    if "−" in text:
+        text = "−".join(piece.lstrip() for piece in text.split("−"))
     if not text.isascii():
         text = _RAISED_POINT.sub("0.", text)
         # Before NFKC, which would turn n² into n2.
-        text = re.sub(r"[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀ]+", lambda raised: f"^{raised[0].translate(_RAISED)} ", text)
+        text = _RAISED_RUN.sub(lambda raised: f"^{raised[0].translate(_RAISED)} ", text)
         text = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", "+", text))
     text = text.translate(_SIGNS).replace("{,}", ",").replace("->", "→").replace("=>", "→")
     if "{[}" in text:
@@ -72,9 +80,15 @@ def cleaned(typed: str) -> str:
             text = pattern.sub(replacement, text)
         text = re.sub(r"\\([A-Za-z]+)", lambda command: _COMMANDS.get(command[1], f" {command[1]}"), text)
     if "(" in text:
-        text = _PASTED_CALL.sub("(", _PASTED_ARGUMENT.sub("", text))
-    if "<" in text:
-        text = _WRAPPED.sub(r"(\1\2)", text)
+        text = _PASTED.sub("", text)
+    if "<" in text or "np." in text:
+        text = _WRAPPED.sub(r"(\1\2\3)", text)
+    if "→" in text:
+        text = _DIRECTION.sub("", text)
+    if "'" in text or "*" in text or "_" in text:
+        text = _QUOTED.sub(r"\2", text)
+    # An emoji on its own may be meant as the answer.
+    text = _DECORATION.sub(" ", text).strip() or text
     if "..." in text:
         text = _CUT_SHORT.sub(r"\1", text)
     # Later patterns would backtrack over a long run of spaces. The apostrophe is a spreadsheet's.

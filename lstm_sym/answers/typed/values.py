@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from math import prod
+from operator import eq
 from typing import TypeVar
 
 from lstm_sym.algebra.arrays import Array
@@ -16,30 +17,34 @@ from lstm_sym.algebra.rounding import CONTEXT
 from lstm_sym.answers.typed import words
 from lstm_sym.answers.typed.arrays import entries_of, without_entry_labels
 from lstm_sym.answers.typed.expression import Number, evaluate, tokens_of
-from lstm_sym.answers.typed.statement import committed, results
+from lstm_sym.answers.typed.statement import dash_readings, stage_values, statement_of
 from lstm_sym.answers.typed.text import Unreadable
 
 Value = TypeVar("Value")
 
 _THOUSANDS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}([., _'])[0-9]{3}(?:\1[0-9]{3})*(?![0-9]|[eE][-+]?[0-9])")
 _DECIMAL_COMMA = re.compile(r"(?<![0-9.])([0-9]+|^|(?<=^-)),([0-9]+)(?![0-9]*\.[0-9])")
-_MONTHS = "jan|feb|mar|apr|may|mei|jun|jul|aug|agu|sep|oct|okt|nov|dec|des"
-_DATE = re.compile(
-    rf"\d{{4}}([-/])\d\d?\1\d\d?(?:[ T][\d:. ]+)?|\d\d?([-/.])\d\d?\2(?:19|20)\d\d(?: [\d:. ]+)?|\d\d?/\d\d?/\d\d"
-    rf"|\d\d?[- ](?:{_MONTHS})[a-z]*(?:[- ]\d+)?|(?:{_MONTHS})[a-z]*[- ]\d+|\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?",
-    re.IGNORECASE,
+_DATE = (
+    r"\d{4}([-/])\d\d?\1\d\d?(?:[ T][\d:. ]+)?|\d\d?([-/.])\d\d?\2(?:19|20)\d\d(?: [\d:. ]+)?|\d\d?/\d\d?/\d\d"
+    r"|\d\d?[- ]<months>[a-z]*(?:[- ]\d+)?|<months>[a-z]*[- ]\d+|\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
 )
+# A phone adds a space after a point or a comma: "0. 73". But "1, 0" and "1, 0.5" are lists.
+_PHONE_SPACE = re.compile(r"(?<![\w.,])([0-9]{1,2}[.,]) (?!0\b)([0-9]++)(?![.,][0-9])")
 _PLAIN_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})[.,][0-9]{1,30}")
 _FORMULA_NAME = re.compile(r"^(?:[a-z](?:_\w+)?|#?[a-z_]{4,})(?:\([a-z, ]+\))?\s*=", re.IGNORECASE)  # N, P(m, n)
-_BATCH_AXIS = re.compile(r"(?i:batch size|ukuran batch)|(?<![^\s(\[])[?*N](?=\s*[,;x*])")
-_ROWS_AND_COLUMNS = re.compile(r"(?:rows|baris)(?:[\s,x*]|and|dan|by)+([0-9]+)\s*(?:columns|cols|kolom)", re.IGNORECASE)
-_LAST_OF_LIST = re.compile(r"([,;])( [^\s,;]+) (?:and|dan)(?= [^\s,;]+$)")  # 1, 2 and 3
-_DASH_AFTER_LABEL = re.compile(r"(?<=[^\W\d]{3}) - (?=[0-9][0-9.,]*$)")
+_BATCH = "∅"
+# A word for the batch is an axis only among lengths: not in "(batch, steps, units)" or "batch first".
+_BATCH_AXIS = (
+    r"(?:\b<batch>|(?<![^\s(\[,])(?:[?NB]|-1)|(?<![^(\[])\*)(?=\s*[,;x*][^()]{0,40}[0-9]|\s+(?:\w+ )?[0-9])"
+    r"|(?:(?<=[0-9].)|(?<=[0-9]..)|(?<=[0-9] . ))<batch>(?=\s*[)\]]|$)"
+)
+_AXIS_WORDS = r"(?<=[0-9]) ?<rows>(?:[\s,x*]|<and>|<by>)+(?=[0-9]+ ?<columns>)| <by> (?=[0-9])"
 # Formulas are compared by their values here. T stays small, in case it is typed as a power.
 _POINTS = [dict(zip("mnkt", point, strict=True)) for point in ((3, 5, 7, 2), (101, 23, 59, 11), (7919, 104729, 613, 3))]
 
 
-def _each_way(texts: Iterable[str], read: Callable[[str], list[Value]]) -> list[Value]:
+def _all_readings(texts: Iterable[str], read: Callable[[str], list[Value]]) -> list[Value]:
+    """Reads each text that can be read. If none can, raises what the first one did."""
     found: list[Value] = []
     failures = []
     for text in dict.fromkeys(texts):
@@ -53,7 +58,7 @@ def _each_way(texts: Iterable[str], read: Callable[[str], list[Value]]) -> list[
 
 
 def _not_a_date(text: str) -> str:
-    if _DATE.fullmatch(text):
+    if words.pattern(_DATE).fullmatch(text):
         raise Unreadable("date")
     return text
 
@@ -66,35 +71,55 @@ def _ungrouped(text: str) -> str:
     return _THOUSANDS.sub(lambda found: found[0].replace(found[1], ""), text)
 
 
+def _without_phone_spaces(text: str) -> str:
+    return _PHONE_SPACE.sub(r"\1\2", text)
+
+
+def _without_question_number(text: str) -> str:
+    """Drops the start of "2. 491", which may also be one number with a phone's space in it."""
+    number, _, rest = text.partition(". ")
+    return rest if rest and number.isdigit() and not number.startswith("0") and len(number) < 3 else text
+
+
 def read_integer(text: str) -> list[int]:
-    def stage(text: str, is_working: bool) -> Number:
-        return evaluate(tokens_of(text))
+    """Reads a count: "Total: 1,200 + 34 = 1,234 parameters" → [1234, ...]."""
 
     def whole(text: str) -> list[int]:
-        value = results(text, stage, lambda a, b: a == b)[0]
+        value = stage_values(text, lambda stage, _: evaluate(tokens_of(stage)), eq)[0]
         if value.denominator != 1:
             raise Unreadable("not-whole")
         return [int(value)]
 
+    def counts(text: str) -> list[int]:
+        spellings = [_with_points(_ungrouped(text)), _with_points(text)]
+        # 491(480 + 11) is a product, unless the brackets hold its breakdown.
+        if text.partition("(")[0].isdigit():
+            spellings.append(text.replace("(", " (", 1))
+        if (joined := _without_phone_spaces(text)) != text and _THOUSANDS.search(joined):
+            spellings.append(_ungrouped(joined))
+        return _all_readings([*spellings, _without_question_number(text)], whole)
+
     if text.isascii() and text.isdigit() and len(text) < 100:  # most answers
         return [int(text)]
-    text = _DASH_AFTER_LABEL.sub("=", committed(_not_a_date(text)))  # no count is negative
-    # 491(480 + 11) is a product, unless the brackets hold its breakdown.
-    with_remark = re.sub(r"^([0-9]+)\(", r"\1 (", text)
-    return _each_way([_with_points(_ungrouped(text)), _with_points(text), with_remark], whole)
+    text = statement_of(_not_a_date(text))
+    with_minus, with_separator = dash_readings(text)
+    if with_minus == with_separator or " - " in text:  # no count is negative
+        return counts(with_separator)
+    return counts(with_minus) + counts(with_separator)
 
 
 def read_decimals(text: str, shape: tuple[int, ...], decimals: int, comma_first: bool) -> list[Array]:
+    """Reads a number, vector or matrix. With `comma_first`, a comma is likelier a decimal point than a separator."""
     count = prod(shape)
-    plain = re.split("[,;] ", text[1:-1] if text[0] + text[-1] == "[]" else text)
+    plain = (text[1:-1] if text[0] + text[-1] == "[]" else text).replace("; ", ", ").split(", ")
     if len(shape) < 2 and len(plain) == count and all(map(_PLAIN_DECIMAL.fullmatch, plain)):  # most answers
         return [Array(tuple(Decimal(entry.replace(",", ".")) for entry in plain), shape)]
 
     def stage(text: str, is_working: bool) -> list[Number]:
-        if count == 1 and not re.search(r"[\[\];]|,\s*\)", text):
+        if count == 1 and not any(sign in text for sign in ("[", "]", ";", ",)")):
             return [evaluate(tokens_of(text), functions=is_working)]
-        entries = entries_of(words.AND_THEN.sub(" ", _LAST_OF_LIST.sub(r"\1\2\1", text)), shape)
-        if any(re.match(r"-?0[0-9]", entry) for entry in entries):
+        entries = entries_of(text, shape)
+        if any(_has_leading_zero(entry.removeprefix("-")) for entry in entries):
             raise Unreadable("not-understood")  # 0,05 split at its comma
         return [evaluate(tokens_of(entry), functions=is_working) for entry in entries]
 
@@ -111,16 +136,30 @@ def read_decimals(text: str, shape: tuple[int, ...], decimals: int, comma_first:
         return True
 
     def arrays(text: str) -> list[Array]:
-        found = results(without_entry_labels(text, shape), stage, agree)
+        found = stage_values(without_entry_labels(text, shape), stage, agree)
         return [Array(tuple(map(_decimal, entries)), shape) for entries in found]
 
-    text = committed(_not_a_date(text))
-    with_points = _with_points(text)
-    if count == 1:
-        with_points = re.sub(r"^(-?0), (?=[0-9]+$)", r"\1.", with_points)  # a phone adds the space
-        ungrouped = _with_points(_ungrouped(text)) if "," in text and "." in text else with_points
-        return _each_way([with_points, ungrouped, _DASH_AFTER_LABEL.sub("=", with_points)], arrays)
-    return _each_way([with_points, text] if comma_first else [text, with_points], arrays)
+    def in_each_spelling(text: str) -> list[Array]:
+        with_points = _with_points(text)
+        if count > 1:
+            spellings = [with_points, text] if comma_first else [text, with_points]
+        elif "," in text and "." in text:
+            spellings = [with_points, _with_points(_ungrouped(text))]
+        else:
+            spellings = [with_points]
+        spellings.append(_with_points(_without_phone_spaces(text)))
+        if count == 1:
+            spellings.append(_without_question_number(with_points))
+        return _all_readings(spellings, arrays)
+
+    with_minus, with_separator = dash_readings(statement_of(_not_a_date(text)))
+    # The minus must be readable, or the dash would be dropped unseen.
+    found = in_each_spelling(with_minus)
+    return found if with_separator == with_minus else found + in_each_spelling(with_separator)
+
+
+def _has_leading_zero(entry: str) -> bool:
+    return entry.startswith("0") and entry[1:2].isdigit()
 
 
 def _decimal(value: Number) -> Decimal:
@@ -130,27 +169,35 @@ def _decimal(value: Number) -> Decimal:
 
 
 def formula_values(text: str) -> tuple[Number, ...]:
+    """The formula's value at a few fixed sizes. Formulas with the same values count as equal."""
     tokens = tokens_of(text, "mnkt")
     return tuple(evaluate(tokens, point) for point in _POINTS)
 
 
 def read_formula(text: str) -> list[tuple[Number, ...]]:
-    text = _FORMULA_NAME.sub("", committed(text))
-    return results(text, lambda stage, _: formula_values(stage), lambda a, b: a == b)[:1]
+    """Reads a formula in m, n, k and T, as its `formula_values`."""
+    text = _FORMULA_NAME.sub("", statement_of(text))
+    if " - " in text:  # Without a dash, a name before the formula may be a factor.
+        text = dash_readings(text)[1]
+    return stage_values(text, lambda stage, _: formula_values(stage), eq)[:1]
 
 
 def read_shape(text: str) -> list[list[int | None]]:
-    def stage(text: str, is_working: bool) -> list[int | None]:
-        inside = re.fullmatch(r"[\[(]{0,2}([^\[\]()]+?),?\s*[\])]{0,2}", text)
-        if not inside or len(re.findall(r"[\[(]", text)) != len(re.findall(r"[\])]", text)):
-            raise Unreadable("not-understood")
-        listed = re.search("[,;]", inside[1])
-        axes = re.split(r"\s*[,;]\s*" if listed else r"\s*(?:[x*]|by|kali)\s*|\s+", inside[1].strip().lower())
-        return [None if axis in words.BATCH else _length(axis) for axis in axes]
+    """Reads a shape, with None for the batch axis: "batch x 50 x 10" → [[None, 50, 10]]."""
 
-    text = _ROWS_AND_COLUMNS.sub(r", \1", _BATCH_AXIS.sub("batch", _not_a_date(text)))
-    text = re.sub(r"^R\^\{(.*)\}$|^[Aa]n? (?=[0-9].* (?:matrix|vector))", r"\1", text)
-    return results(committed(text), stage, lambda a, b: a == b)[:1]
+    def stage(text: str, is_working: bool) -> list[int | None]:
+        inside = text.lstrip("([").rstrip(")]").rstrip(", ").replace(";", ",").lower()
+        if text.count("(") + text.count("[") != text.count(")") + text.count("]") or set(inside) & set("()[]"):
+            raise Unreadable("not-understood")
+        axes = inside.split(",") if "," in inside else re.split(r"\s*[x*]\s*|\s+", inside.strip())
+        return [None if axis.strip() == _BATCH else _length(axis) for axis in axes]
+
+    text = words.pattern(_AXIS_WORDS).sub("*", _not_a_date(text))
+    text = words.pattern(_BATCH_AXIS).sub(_BATCH, text)
+    if text.startswith("R^{"):
+        text = text.removeprefix("R^{").replace("}", "", 1)
+    _, with_separator = dash_readings(statement_of(text))
+    return stage_values(with_separator, stage, eq)[:1]
 
 
 def _length(axis: str) -> int:

@@ -1,89 +1,109 @@
-"""The words that may stand around an answer, and those that stop it from being one."""
+"""The words under `[typed]` in the catalogues. Students mix languages, so all catalogues count together."""
 
 import re
+from functools import cache
+
+from lstm_sym.document.messages import languages, messages
+
+HEDGE, NEGATION, CHANGES_VALUE, MINUS, BECAUSE, SO, AND = "?", "¬", "§", "−", "∵", "∴", "&"
+
+# The symbol for each list of words. A word in two lists takes the earlier symbol.
+_SYMBOLS = {
+    "hedge": HEDGE,
+    "negation": NEGATION,
+    "changes-value": CHANGES_VALUE,
+    "numbers": CHANGES_VALUE,
+    "minus": MINUS,
+    "plus": "+",
+    "times": "*",
+    "equals": "=",
+    "because": BECAUSE,
+    "so": SO,
+    "and": AND,
+}
+# Taking one of these for commentary would change a mark, so their typos count too.
+_LISTS_WITH_TYPOS = ("hedge", "negation", "changes-value", "minus", "choosing")
+_SHORTEST_WITH_TYPOS = 5
+
+_WORD = re.compile(r"([^\W\d_]+(?:'[^\W\d_]+)?)")
+_MINUS_BEFORE_NUMBER = re.compile(rf"{MINUS} ?(?=[.,]?[0-9])")
+_MOST_WORDS_IN_A_PHRASE = 4
+
+ExtraSymbols = tuple[tuple[str, str], ...]
 
 
-def _any_of(words: str) -> str:
-    return rf"(?<![^\W\d_])(?:{'|'.join(sorted(words.split(), key=len, reverse=True))})(?![^\W\d_])"
+@cache
+def listed(name: str) -> frozenset[str]:
+    """One list's words in every language, each also with its language's endings: jawaban, jawabannya."""
+    found = set()
+    for lang in languages():
+        table = messages(lang).entry("typed")
+        endings = ["", *_items(table["endings"])]
+        found |= {word + ending for word in _items(table[name]) for ending in endings}
+    return frozenset(found)
 
 
-_HEDGES = (
-    "or either maybe perhaps possibly probably guess unless sometimes nope wrong incorrect "
-    "atau ato ataupun mungkin kayaknya barangkali kadang salah keliru "
-)
-# These undo an answer even from inside its reason, where a plain "not" is innocent.
-HEDGE = re.compile(_any_of(_HEDGES) + r"|\?", re.IGNORECASE)
-# With one of these, the text no longer commits to a single answer.
-DOUBT = re.compile(
-    _any_of(
-        _HEDGES + "except but not never neither nor non false "
-        r"no(?!\.?\s+of) between than least most over under above below instead versus vs isnt dont cannot "
-        "kecuali selain tapi tetapi bukan bukanlah bkn tidak tidaklah tdk tak nggak ngga gak ga enggak "
-        "antara lebih kurang minimal maksimal"
-    )
-    + r"|n't|[?±≠¬≤≥]|!=|\+/-|=/=|(?<![\w)])\+-|plus\W*minus",
-    re.IGNORECASE,
-)
-# In a label or a remark, these make the number stand for some other value.
-ALTERS = re.compile(
-    _any_of(
-        "hundred thousands? millions? percent half twice doubled? squared negative opposite max min maximum minimum "
-        "bound reversed transposed terbalik ratus ribu juta persen setengah kuadrat negatif maks maksimum batas"
-    ),
-    re.IGNORECASE,
-)
-# Harmless in working, but a remark with one of these goes on calculating.
-OPERATES = re.compile(_any_of("per each times plus minus tiap setiap kali dikali tambah ditambah"), re.IGNORECASE)
-MINUS = re.compile(r"\b(?:minus|negative|negatif) (?=[.,]?[0-9])", re.IGNORECASE)
-ROUGHLY = re.compile(r"kurang\s+lebih|lebih\s+kurang|kira-kira", re.IGNORECASE)
+@cache
+def pattern(template: str) -> re.Pattern[str]:
+    """Compiles a pattern in which `<rows>` stands for any word of that list. Case is ignored."""
+    return re.compile(re.sub("<([a-z]+)>", lambda name: _any_of(listed(name[1])), template), re.IGNORECASE)
 
-# These do the work of an equals sign.
-EQUALS = re.compile(
-    _any_of("is are equals has have gives adalah ialah yaitu yakni memiliki terdapat menjadi") + r"|sama\s+dengan|→",
-    re.IGNORECASE,
-)
 
-_FILLER = (
-    "the my an answer ans final result value total totals sum so thus hence therefore about around approx "
-    "approximately roughly exactly it it's its there in all of for to and equal number i think got get choose pick "
-    "option choice letter order shape trainable learnable parameter parameters param params weights biases "
-    "unit units neuron neurons timestep timesteps model network whole altogether overall formula this that "
-    "statement steps feature features output outputs classes set sets weight year line rounded vector matrix sir "
-    "bias gate gates multiplications operations gerbang perkalian operasi "
-    "we i'd say would should will must be need needs contains comes just only "
-    "diperoleh didapat didapatkan dihasilkan berarti hanya mempunyai punya banyak kita aku "
-    "jawab jawaban jwb hasil nilai jadi maka sehingga sekitar ada sebanyak sebesar saya menurut memilih "
-    "jumlah buah bobot fitur kelas tahun baris ke dibulatkan pilih pilihan opsi urutan rumus bentuk dimensi "
-    "ukuran berukuran vektor matriks akhir yang dapat bisa dilatih semua seluruh pernyataan tersebut ini itu pak bu"
-)
-# Indonesian's -nya is "the" or "its", and goes on any of them.
-FILLER = frozenset(word + ending for word in _FILLER.split() for ending in ("", "nya"))
-APPROVAL = re.compile(_any_of("correct right benar betul tepat"), re.IGNORECASE)
-CONCLUSION = re.compile(
-    _any_of("total so thus hence therefore answer jadi maka sehingga jawaban totalnya"), re.IGNORECASE
-)
-BECAUSE = re.compile(_any_of("because since karena sebab"), re.IGNORECASE)
-AND_THEN = re.compile(
-    _any_of(r"and then next before followed\sby dan lalu kemudian terus selanjutnya sebelum") + "|&", re.IGNORECASE
-)
-# These say nothing new only beside the first or the last letter of an order.
-ENDS = re.compile(
-    r"^(?:first|pertama)\b|(?<=^[a-z] )first\b|\b(?:finally,?|lastly,?|last|terakhir)(?=[ :]*[a-z]?$)", re.IGNORECASE
-)
-# "Layer 1" and "with 10 units" name things; they are not the values 1 and 10.
-NUMBERED = re.compile(
-    r"\b(?:layer|gate|unit|neuron|timestep|step|output|set|line|question|soal|langkah|baris|kelas|ke)[- ][0-9]{1,2}\s?$"
-    r"|\b(?:with|for|dengan|untuk) [0-9]+ (?:unit|neuron|input|feature|fitur|timestep|step)s?\b",
-    re.IGNORECASE,
-)
-AT_STEP = re.compile(r" (?:at|pada|saat) t ?= ?[0-9]{1,2}(?= ?[=:])", re.IGNORECASE)
-PRECISION = re.compile(r",? (?:rounded )?to [0-9] ?(?:d\.?p|decimals|decimal places)$", re.IGNORECASE)
-# A number in a closing remark that is not another answer: a size in memory, or the decimals kept.
-ASIDE = re.compile(
-    r"(?<![\d.,])[\d.,]+\s*(?:[KMG]?B|d\.?p\.?|s\.?f\.?|decimals?|desimal|angka|digits?)(?![a-z])", re.IGNORECASE
-)
+def in_symbols(text: str, extra: ExtraSymbols = ()) -> str:
+    """Replaces each listed word by its symbol: "it is not 4 times minus 3" → "it = ¬ 4 * -3".
 
-TRUE = frozenset({"true", "t", "yes", "y", "correct", "right", "benar", "b", "betul", "bener", "ya"})
-FALSE = frozenset({"false", "f", "no", "incorrect", "wrong", "salah", "s", "tidak"})
-VERDICT = re.compile(_any_of("true false benar betul salah"), re.IGNORECASE)
-BATCH = frozenset({"none", "null", "batch", "batch_size", "batchsize", "batch_dim", "samples", "bs", "b", "?", "-1"})
+    `extra` pairs further lists with symbols, and goes before the usual ones.
+    """
+    symbols = _symbols(extra)
+    pieces = _WORD.split(text)  # Words stand at the odd places.
+    place = 1
+    while place < len(pieces):
+        for end in range(min(place + 2 * _MOST_WORDS_IN_A_PHRASE - 1, len(pieces) - 1), place, -2):
+            if symbol := symbols.get(_lookup_form("".join(pieces[place:end]))):
+                pieces[place:end] = [symbol]
+                break
+        place += 2
+    return _MINUS_BEFORE_NUMBER.sub("-", "".join(pieces))
+
+
+@cache
+def _symbols(extra: ExtraSymbols) -> dict[str, str]:
+    lists = (*extra, *_SYMBOLS.items())
+    symbols: dict[str, str] = {}
+    for name, symbol in lists:
+        for word in listed(name):
+            symbols.setdefault(_lookup_form(word), symbol)
+    for word in listed("commentary"):
+        symbols.setdefault(_lookup_form(word), word)
+    for name, symbol in lists:
+        if name in _LISTS_WITH_TYPOS:
+            for word in listed(name):
+                for typo in _typos(word):
+                    symbols.setdefault(typo, symbol)
+    return symbols
+
+
+def _items(words: str) -> list[str]:
+    return [word.strip() for word in words.split(",") if word.strip()]
+
+
+def _lookup_form(word: str) -> str:
+    return word.lower().replace("'", "")
+
+
+def _any_of(words: frozenset[str]) -> str:
+    longest_first = sorted(words, key=len, reverse=True)
+    # Checking the first letter first saves trying each word at each place.
+    first_letters = "".join(sorted({word[0] for word in words}))
+    return f"(?=[{first_letters}])(?:{'|'.join(map(re.escape, longest_first))})"
+
+
+def _typos(word: str) -> list[str]:
+    """The word with an inner letter dropped, doubled or swapped with the next: mnus, miinus, mnius."""
+    if not word.isalpha() or len(word) < _SHORTEST_WITH_TYPOS:
+        return []
+    found = []
+    for place in range(1, len(word) - 1):
+        start, letter, end = word[:place], word[place], word[place + 1 :]
+        found += [start + end, start + letter + letter + end, start + end[0] + letter + end[1:]]
+    return found
