@@ -10,6 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lstm_sym import check_answer, generate
+from lstm_sym.answers.typed.picks import read_choice
+from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.document.messages import messages
 from lstm_sym.exercises.model import DECIMAL_KINDS, LETTERS
 from lstm_sym.exercises.topics import TOPICS
@@ -19,7 +21,7 @@ from lstm_sym.render.prose import LATEX, MARKDOWN, TEXT
 
 CASES = [
     json.loads(line)
-    for name in ("typed-answers", "more-typed-answers", "typed-answers-2")
+    for name in ("typed-answers", "more-typed-answers", "typed-answers-2", "wordy-typed-answers")
     for line in (Path(__file__).parent / "cases" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
 ]
 # Cases that keep the label they were written with, and the harmless verdict that the reader gives instead.
@@ -128,6 +130,7 @@ def test_a_sign_after_a_label_is_never_lost(sign):
         *("0.73 -", "0.73 (negatif)", "0.73 because it is negative", "-dL/dW = 0.73", "|g| = 0.73", "- about 0.73"),
         *("0.73 times lr", "one minus 0.73", "tanh of 0.73", "0.73 so double it", "0.73 because 0.5*0.1 = 0.05"),
         *("0.73 ❌", "~~0.73~~", "bukn 0.73", "0.73 so not that", "0.73 so 0.27", "h 0.27 = 0.73", "bias + 0.73"),
+        *("0.73 lr", "0.73 too high", "a fifth of 0.73", "40. The gate is 0.73"),
     ],
 )
 def test_what_changes_or_withdraws_a_value_is_not_commentary(typed):
@@ -230,3 +233,12 @@ def test_a_name_that_is_also_a_word_may_label_an_answer(name, index):
     for kind, right, wrong in (("number", "0.73", "0.37"), ("vector", "[0.73, 0.12]", "[0.12, 0.73]")):
         found = [check_answer(f"{name}{index} = {value}", EXPECTED[kind], kind).status for value in (right, wrong)]
         assert found == ["correct", "incorrect"]
+
+
+def test_a_letter_is_not_confused_with_an_options_words():
+    options = ["$C$", "the forget gate", "the output gate"]
+    assert read_choice("Answer: C", options) == ["C"]
+    assert read_choice("Answer: the forget gate, because it scales the state", options) == ["B"]
+    for typed in ("Answer: B (the output gate)", "B the output gate", "A value that forgets", "the bias b"):
+        with pytest.raises(Unreadable):
+            read_choice(typed, options)

@@ -51,7 +51,7 @@ def without_entry_labels(text: str, shape: tuple[int, ...]) -> str:
         text = re.sub(r"(?<!\S)([0-9]+)\) ", r"entry\1=", text)
     if text.count("=") < 2:
         return text
-    start, *pieces = _LABEL.split(text)
+    start, *pieces = _LABEL.split(text.removeprefix(words.SO))
     stems, numbers, values = pieces[0::3], pieces[1::3], [piece.strip(" ,;&\n\t") for piece in pieces[2::3]]
     by_rows = len(shape) == 2 and words.pattern("<rows>").match(text) is not None
     count = shape[0] if by_rows else prod(shape)

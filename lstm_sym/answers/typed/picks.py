@@ -14,9 +14,14 @@ from lstm_sym.exercises.model import LETTERS
 _CHOOSING, _TRUE, _FALSE, _YES, _NO, _FIRST, _LAST = "☞", "⊨", "⊭", "⊕", "⊖", "⊢", "⊣"
 _CHOICE_SYMBOLS = (("choosing", _CHOOSING), ("true", _CHOOSING), ("yes", _CHOOSING), ("qualifier", NEGATION))
 _BOOLEAN_SYMBOLS = (
-    *(("true", _TRUE), ("false", _FALSE)),
-    *(("yes", _YES), ("yes-initial", _YES), ("no", _NO), ("no-initial", _NO)),
-    *(("choosing", _CHOOSING), ("qualifier", NEGATION)),
+    ("true", _TRUE),
+    ("false", _FALSE),
+    ("yes", _YES),
+    ("yes-initial", _YES),
+    ("no", _NO),
+    ("no-initial", _NO),
+    ("choosing", _CHOOSING),
+    ("qualifier", NEGATION),
 )
 _ORDER_SYMBOLS = (("first", _FIRST), ("last", _LAST), ("before", AND))
 _LINKS = ("=", ":", SO)
@@ -27,8 +32,9 @@ _LONE_LETTER = re.compile(r"(?<![\w'])(?![Ii] [^(-])[A-Za-z](?![\w'(])")
 # A capital on its own, or any letter that is set off as options are. "a" and "A" also start phrases.
 _ANOTHER_LETTER = re.compile(r"(?<![\w'(])(?:[B-H](?![\w'(])|A(?![\w'(]| [a-z]{2})|[a-h](?:[).]|$))|\([a-hA-H]\)")
 _QUESTION_NUMBER = re.compile(r"^[0-9]+[a-z]?[.):]\s")
+_NUMBERING = re.compile(r"([0-9]+) ?[:=]?")
 _END_OF_PHRASE = re.compile(rf"[,.;:!()\]\n{BECAUSE}{SO}]|\s-")
-_TOKEN = re.compile(r"[^\W\d]+(?:'[^\W\d]+)?|[0-9]+[:=]?|[^-\s,;.!>→()\[\]{}'|]")
+_TOKEN = re.compile(r"[^\W\d]+(?:'[^\W\d]+)?|[^-\s,;.!>→()\[\]{}'|]")
 # An order, with one character for each token: L is a letter, and W a word of commentary.
 _ORDER = re.compile(rf"[W{AND}]*+{_FIRST}?W*+L{_FIRST}?(?:{AND}*+L)*{AND}*+(?:{_LAST}W?)?L{_LAST}?(?:W[W{AND}]*)?")
 _SPELLING_OF_MATHS = str.maketrans(dict.fromkeys("\u0302\u0303", "hat") | dict.fromkeys(" \t\n_^{}", ""))  # Ĉ and C̃
@@ -84,16 +90,23 @@ def read_choice(text: str, options: Sequence[str]) -> list[str]:
         return [letter]
     in_symbols = words.in_symbols(text, _CHOICE_SYMBOLS)
     found = _LONE_LETTER.search(in_symbols)
-    _without_explanation_after(found.start() if found else 0, in_symbols)
+    _without_explanation_after(found.start() if found else 0, in_symbols)  # raises on doubt
     if not found or found[0].upper() not in offered:
         raise Unreadable("no-letter")
     letter, before, after = found[0].upper(), in_symbols[: found.start()], in_symbols[found.end() :]
-    if not _is_about_choosing(before, _END_OF_PHRASE.split(after)[0]):
-        raise Unreadable("several" if _ANOTHER_LETTER.search(after) else "no-letter")
-    named = option_named(_END_OF_PHRASE.split(text.lstrip("(["), maxsplit=1)[-1].strip(" .)"), options)
-    if _ANOTHER_LETTER.search(after) or named not in (None, letter):
+    beside = _END_OF_PHRASE.split(after)[0]
+    is_article = letter == "A" and "=" not in beside and any(map(str.isalpha, beside))  # A value that ...
+    if _ANOTHER_LETTER.search(after) or _option_after_letter(text, options) not in (None, letter):
         raise Unreadable("several")
+    if is_article or not _is_about_choosing(before, beside):
+        raise Unreadable("no-letter")
     return [letter]
+
+
+def _option_after_letter(text: str, options: Sequence[str]) -> str | None:
+    """The option whose words follow the first letter, as in "Answer: B (the forget gate)"."""
+    rest = _LONE_LETTER.split(text, maxsplit=1)[-1].lstrip(" )].:,-")
+    return option_named(rest, options) or option_named(rest.removeprefix("(").removesuffix(")"), options)
 
 
 def _option_quoted(text: str, options: Sequence[str]) -> str | None:
@@ -108,7 +121,7 @@ def _option_quoted(text: str, options: Sequence[str]) -> str | None:
     if labelled and _is_about_choosing(words.in_symbols(label, _CHOICE_SYMBOLS)):
         quotes.append(labelled[0].strip())
     for quote in quotes:
-        if letter := option_named(quote, options):
+        if len(quote) > 1 and (letter := option_named(quote, options)):  # "Answer: C" gives a letter, not a symbol.
             return letter
         if (found := _LETTER_AND_TEXT.fullmatch(quote)) and option_named(found[2], options) == found[1].upper():
             return found[1].upper()
@@ -151,19 +164,21 @@ def read_order(text: str, length: int, options: Sequence[str]) -> list[list[str]
             return [named]
     text = words.in_symbols(text, _ORDER_SYMBOLS)
     first_letter = _LONE_LETTER.search(text)
-    tokens = _TOKEN.findall(_without_explanation_after(first_letter.start() if first_letter else 1, text))
-    numbering = [token.rstrip(":=") for token in tokens if token[0].isdigit()]
+    text = _without_explanation_after(first_letter.start() if first_letter else 1, text)
     # In "A 1, C 2, B 3" the numbers come last, and are refused.
-    if numbering == [str(place + 1) for place in range(length)] and not tokens[-1][0].isdigit():
-        tokens = [token for token in tokens if not token[0].isdigit()]
-    letters, outline = [], ""
-    for token in tokens:
-        is_letter = token.upper() in offered or (len(token) == 1 and token.isalpha() and token.upper() != "I")
-        if is_letter or sorted(token.upper()) == offered:
-            letters += token.upper()
+    if _NUMBERING.findall(text) == [str(place + 1) for place in range(length)] and not text.rstrip(".)")[-1].isdigit():
+        text = _NUMBERING.sub(" ", text)
+    letters, outline, after = [], "", ""
+    for found in _TOKEN.finditer(text):
+        token = found[0].upper()
+        is_letter = token in offered or (len(token) == 1 and token.isalpha() and token != "I")
+        if is_letter or sorted(token) == offered:
+            letters += token
             outline += "L" * len(token)
+            after = text[found.end() :]
         else:
             outline += "W" if _is_commentary(token) else token
-    if not _ORDER.fullmatch(outline) or sorted(letters) != offered:
+    run_on = [word for word in _END_OF_PHRASE.split(after)[0].split() if word.isalpha()]
+    if not _ORDER.fullmatch(outline) or sorted(letters) != offered or not words.are_harmless(run_on):
         raise Unreadable("not-an-order" if letters else "no-letter")
     return [letters]

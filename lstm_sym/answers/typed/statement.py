@@ -27,7 +27,7 @@ _GAP = f" \n\t,;={AND}{SO}"
 _PROSE = f"{WORD}{NAME}{KNOWN}{_GAP}.!"
 
 _SIGN_OF_DOUBT = re.compile(r"[<>±∓≠≤≥]|!=|\+/-|=/=|(?<![\w)])\+ ?-")
-_PART_LABEL = re.compile(r"^(?:\(?[0-9]*[a-j]\)|[0-9]+[a-j][.:]|[0-9]+[.)](?= [^\W\d])|\*)\s+", re.IGNORECASE)
+_PART_LABEL = re.compile(r"^(?:\(?[0-9]*[a-j]\)|[0-9]+[a-j][.:]|[0-9]{1,2}[.)](?= [^\W\d]\S* ?=)|\*)\s+", re.IGNORECASE)
 _REASON = re.compile(rf"(?: - |\()?{BECAUSE}[^{SO}]*")
 _CLOSING_BRACKETS = re.compile(r"(?<=\S)\s+\(([^()]*(?:\([^()]*\)[^()]*)*)\)$")
 _CLAUSE_END = re.compile(rf"(?:[,;.]\s|\n| (?={SO}))(?=[^\W\d]|{SO}|[^=,;\n]{{1,200}}=)(?![^()\[\]]{{0,200}}[)\]])")
@@ -41,7 +41,7 @@ _MEASURE = (
 _NUMBERED = r"\b(<numbered>[- ]|(?<=[^\W\d] )t ?= ?)([0-9]{1,2})(?![.,]?\w| ?[+*/])"
 
 # These look at an outline.
-_GAP_AFTER_LABEL = re.compile(rf"(?:^|[=,;.!\n{SO}])[WN ]*([WN])(\s*+-[-\s]*+|\s++)(?=[9K∅(\[]|[.,]9)")
+_GAP_AFTER_LABEL = re.compile(rf"(?:^|[=,;.!\n{SO}])[WN ]*([WN{SO}])(\s*+-[-\s]*+|\s++)(?=[9K∅(\[]|[.,]9)")
 _CAPTION = re.compile(r"(?<=9)(?: \(?W++\)?)++|(?<!W)(?:W++ ){1,8}+(?=9)|^N++ (?=-?9)")
 _BRACKETED = re.compile(r"\([^()\[\]]*[9A-Z∅][^()\[\]]*\)|\[[^()\[\]]*\]|\{[^{}]*\}")
 # Two values, a value and its unit, a loose sign, or an absolute value.
@@ -125,7 +125,7 @@ def dash_readings(text: str) -> tuple[str, str]:
         label, gap = found.groups()
         has_dash = "-" in gap
         # In "w = v - 0.5" the name is an operand, and a word with no dash is just commentary.
-        if (label == NAME and "=" in text) or (label == WORD and not has_dash):
+        if (label == NAME and "=" in text) or (label != NAME and not has_dash):
             continue
         start, end = found.span(2)
         with_minus = with_minus[:start] + (" = -" if has_dash else " = ") + with_minus[end:]
@@ -137,16 +137,9 @@ def dash_readings(text: str) -> tuple[str, str]:
 def _without_remark(text: str) -> str:
     """Cuts the commentary after the last number: "0.73, the gate = open." → "0.73"."""
     text = text.removesuffix("(=)")  # (rounded)
-    outline = outline_of(text)
-    start = max(outline.find(WORD, outline.rfind(DIGIT) + 1), 0)
-    if outline[:start].endswith((f" {NAME} ", f"({NAME} ")):  # "I think"
-        start -= 2
-    remark = outline[start:]
-    if outline[:start].endswith("("):  # (LSTM + dense)
-        remark = remark.replace(f"{WORD} + {WORD}", WORD)
-    if start > 0 and _is_prose(remark):
+    if start := _start_of_remark(text):
         answer = text[:start].rstrip(f"{_GAP}([")
-        if " " in remark.strip() and outline[:start].endswith(" - "):  # but "491 - bias" may subtract
+        if text[:start].endswith(" - ") and " " in text[start:].strip():  # but "491 - bias" may subtract
             answer = answer.removesuffix(" -")
         if answer.count("(") <= answer.count(")"):
             text = answer
@@ -156,11 +149,39 @@ def _without_remark(text: str) -> str:
     return text.rstrip(" .!")
 
 
+def _start_of_remark(text: str) -> int:
+    """The position of the first word after the last number, if only commentary follows. Otherwise 0."""
+    outline = outline_of(text)
+    start = outline.find(WORD, outline.rfind(DIGIT) + 1)
+    if start <= 0:
+        return 0
+    if outline[:start].endswith((f" {NAME} ", f"({NAME} ")):  # I think
+        start -= 2
+    remark, mark_before = outline[start:], outline[:start].rstrip(f" {AND}")[-1:]
+    if mark_before == "(":  # (LSTM + dense)
+        remark = remark.replace(f"{WORD} + {WORD}", WORD)
+    if not _is_prose(remark):
+        return 0
+    if mark_before not in f"{_GAP}.!([-":
+        end = len(outline) - len(outline[start:].lstrip(f"{WORD}{NAME}{KNOWN}{FUNCTION}{AND} "))
+        if not words.are_harmless(_words_in(text[start:end])):
+            return 0
+    return start
+
+
+def _words_in(text: str) -> list[str]:
+    """Its words, without names and symbols."""
+    return [each for each in text.split() if each != _PLAIN_WORD and not outline_of(each).strip(WORD)]
+
+
 def _without_lead_in(stage: str) -> str:
     """Cuts the commentary before the first number: "I got, roughly 0.73" → "0.73"."""
     outline = outline_of(stage)
     prose = outline[: len(outline) - len(outline.lstrip(_PROSE))]
     rest = stage[prose.rfind(WORD) + 1 :]
+    *earlier, last = ["", *stage[: prose.rfind(WORD) + 1].lower().split()]
+    if last in words.listed("of") and not words.are_harmless(filter(None, earlier[-1:])):  # a third of 491
+        return stage
     for punctuation in (". ", "! ", ", "):
         rest = rest.removeprefix(punctuation)
     rest = rest.lstrip(f" \n\t{AND}")

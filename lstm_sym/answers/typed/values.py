@@ -78,7 +78,8 @@ def _without_phone_spaces(text: str) -> str:
 def _without_question_number(text: str) -> str:
     """Drops the start of "2. 491", which may also be one number with a phone's space in it."""
     number, _, rest = text.partition(". ")
-    return rest if rest and number.isdigit() and not number.startswith("0") and len(number) < 3 else text
+    is_question = number.isdigit() and len(number) < 3 and not number.startswith("0")
+    return rest if is_question and rest.removeprefix("-").replace(".", "").isdigit() else text
 
 
 def read_integer(text: str) -> list[int]:

@@ -1,7 +1,9 @@
 """The words under `[typed]` in the catalogues. Students mix languages, so all catalogues count together."""
 
 import re
-from functools import cache
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import cache, lru_cache
 
 from lstm_sym.document.messages import languages, messages
 
@@ -22,12 +24,13 @@ _SYMBOLS = {
     "and": AND,
 }
 # Taking one of these for commentary would change a mark, so their typos count too.
-_LISTS_WITH_TYPOS = ("hedge", "negation", "changes-value", "minus", "choosing")
+_LISTS_WITH_TYPOS = ("hedge", "negation", "changes-value", "minus", "choosing", "true", "false")
 _SHORTEST_WITH_TYPOS = 5
 
 _WORD = re.compile(r"([^\W\d_]+(?:'[^\W\d_]+)?)")
 _MINUS_BEFORE_NUMBER = re.compile(rf"{MINUS} ?(?=[.,]?[0-9])")
 _MOST_WORDS_IN_A_PHRASE = 4
+_LIKENESS_OF_A_TYPO = 0.8
 
 ExtraSymbols = tuple[tuple[str, str], ...]
 
@@ -64,6 +67,25 @@ def in_symbols(text: str, extra: ExtraSymbols = ()) -> str:
                 break
         place += 2
     return _MINUS_BEFORE_NUMBER.sub("-", "".join(pieces))
+
+
+def are_harmless(phrase: Iterable[str]) -> bool:
+    """Whether these words may run on from an answer: "paramters in total", but not "units short".
+
+    Any word may follow one that opens a remark, such as "which".
+    """
+    for word in map(str.lower, phrase):
+        if word in listed("opens-remark"):
+            break
+        if not _is_harmless(word):
+            return False
+    return True
+
+
+@lru_cache(maxsize=1024)
+def _is_harmless(word: str) -> bool:
+    known = listed("harmless") | listed("choosing")
+    return word in known or bool(get_close_matches(word, known, n=1, cutoff=_LIKENESS_OF_A_TYPO))
 
 
 @cache
