@@ -250,7 +250,7 @@ def _counts(problem, mistake):
     return counts | {"parameters": sum(counts.values()) - left_out}
 
 
-def _followed(follows, earlier):
+def followed(follows, earlier):
     used = [(earlier[int(place)], factor) for place, factor in follows["of"].items()]
     if follows["rule"] == "sum":
         return sum(value * factor for value, factor in used)
@@ -274,7 +274,7 @@ def worked(exercise, decimals, rounding="named-values", mistake=None, slip=None)
     for part in exercise["parts"]:
         value = values[part["quantity"]] if "quantity" in part else part["answer"]
         if "follows" in part and (slip or "quantity" not in part):
-            value = _followed(part["follows"], list(answers.values()))
+            value = followed(part["follows"], list(answers.values()))
         if part is slipped and "x" not in problem:
             value = value + error if part["kind"] == "integer" else float(value) + error
         if part["kind"] in DECIMAL_KINDS:

@@ -45,7 +45,9 @@ def test_format_1_is_marked_the_same_for_ever(cli, tmp_path):
     shutil.copytree(FORMAT_1, tmp_path / "q")
     marks = json.loads(cli("check", "q", "q/responses.csv", "--json").stdout)
     assert [(each.pop("class"), each.pop("absent")) for each in marks["students"]] == [
-        ("K1", False), ("K2", False), ("K1", False)
+        ("K1", False),
+        ("K2", False),
+        ("K1", False),
     ]
     assert marks["students"] == json.loads((FORMAT_1 / "marks.json").read_text(encoding="utf-8"))["students"]
     assert cli("export", "q", "--format", "md,tex,pdf,html,moodle,qti").exit_code == 0

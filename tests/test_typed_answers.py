@@ -8,15 +8,16 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from students import DECIMAL_KINDS
 
 from lstm_sym import check_answer, generate
+from lstm_sym.answers.kinds import kind_of
 from lstm_sym.answers.typed.picks import read_choice
 from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.document.messages import messages
-from lstm_sym.exercises.model import DECIMAL_KINDS, LETTERS
+from lstm_sym.exercises.model import LETTERS
 from lstm_sym.exercises.topics import TOPICS
 from lstm_sym.limits import ANSWER_LENGTH
-from lstm_sym.quiz.answers import answer_text, typed_answer
 from lstm_sym.render.prose import LATEX, MARKDOWN, TEXT
 
 CASES = [
@@ -170,7 +171,7 @@ def quiz_and_words(request):
 def test_answers_are_accepted_as_a_key_prints_them(quiz_and_words):
     quiz, say = quiz_and_words
     parts = [part for part in quiz.sheets[0].parts if part.kind != "open"]
-    papers = [{part.id: typed_answer(part, say) for part in parts}]
+    papers = [{part.id: kind_of(part).show_key(say).strip("$") for part in parts}]
     for spell in (
         MARKDOWN,
         LATEX,
@@ -178,7 +179,7 @@ def test_answers_are_accepted_as_a_key_prints_them(quiz_and_words):
         lambda text: MARKDOWN(say("key.answer", answer=text)),
         lambda text: italic(TEXT(text)),
     ):
-        papers.append({part.id: spell(answer_text(part.kind, part.answer, say)) for part in parts})
+        papers.append({part.id: spell(kind_of(part).show_key(say)) for part in parts})
     for paper in papers:
         results = quiz.check(paper).parts
         assert [typed for name, typed in paper.items() if results[name].status != "correct"] == []

@@ -8,8 +8,8 @@ from typing import Any
 from lstm_sym import limits
 from lstm_sym.algebra.arrays import Array, from_nested
 from lstm_sym.algebra.rounding import CONTEXT, MARGIN, Span, accepted_span, printed, unit
+from lstm_sym.answers import typed
 from lstm_sym.answers.base import AnswerKind, Conventions, Value
-from lstm_sym.answers.typed import values
 from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.document.blocks import Text
 from lstm_sym.document.messages import Messages
@@ -65,7 +65,7 @@ class Integer(Numeric):
         return super().part_for(int(expected), decimals)
 
     def _readings(self, text: str, conventions: Conventions) -> Sequence[int]:
-        return values.read_integer(text)
+        return typed.values.read_integer(text)
 
     def entries(self, value: int) -> tuple[Decimal, ...]:
         return (Decimal(value),)
@@ -97,7 +97,7 @@ class Number(Numeric):
 
     def _readings(self, text: str, conventions: Conventions) -> Sequence[Array]:
         shape = given_shape(self.part.answer)
-        return values.read_decimals(text, shape, conventions.decimals, comma_first=conventions.lang != "en")
+        return typed.values.read_decimals(text, shape, conventions.decimals, comma_first=conventions.lang != "en")
 
     def read_boxes(self, boxes: Sequence[str], conventions: Conventions) -> Sequence[Array]:
         """A box holds one number, so a comma in it can only be a decimal mark."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from lstm_sym.answers import typed
 from lstm_sym.answers.base import AnswerKind, Conventions
-from lstm_sym.answers.typed import picks
 from lstm_sym.document.blocks import Text
 from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.forms import Stream
@@ -25,7 +25,7 @@ class Choice(AnswerKind):
         return super().part_for(LETTERS[LETTERS.index(expected.upper())], decimals)
 
     def _readings(self, text: str, conventions: Conventions) -> Sequence[str]:
-        return picks.read_choice(text, self.part.options)
+        return typed.picks.read_choice(text, self.part.options)
 
     def in_words(self, answer: Answer, say: Messages) -> Text:
         return self.lettered_options()[answer]
@@ -50,7 +50,7 @@ class Boolean(AnswerKind):
     online = "options"
 
     def _readings(self, text: str, conventions: Conventions) -> Sequence[bool]:
-        return picks.read_boolean(text)
+        return typed.picks.read_boolean(text)
 
     def show(self, answer: Answer, say: Messages) -> Text:
         return say("true" if answer else "false")
@@ -73,7 +73,7 @@ class Order(AnswerKind):
         return super().part_for(list(expected), decimals)
 
     def _readings(self, text: str, conventions: Conventions) -> Sequence[list[str]]:
-        return picks.read_order(text, len(self.part.answer), self.part.options)
+        return typed.picks.read_order(text, len(self.part.answer), self.part.options)
 
     def share_right(self, value: list[str]) -> float:
         if self.part.before is None:

@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+from lstm_sym.answers import typed
 from lstm_sym.answers.base import MOST_ONLINE_OPTIONS, AnswerKind, Conventions, Value
-from lstm_sym.answers.typed import values
 from lstm_sym.document.blocks import Text
 from lstm_sym.document.messages import Messages
 from lstm_sym.document.worked_count import shape_text
 from lstm_sym.exercises.forms import Stream
 from lstm_sym.exercises.model import Answer, Part
 
-# A class meets the same few keys again and again.
-_formula_value = lru_cache(maxsize=1024)(values.formula_values)
+
+@lru_cache(maxsize=1024)  # a class meets the same few keys again and again
+def _formula_value(formula: str) -> Value:
+    return typed.values.formula_values(formula)
 
 
 class Formula(AnswerKind):
@@ -28,7 +30,7 @@ class Formula(AnswerKind):
         return super().part_for(str(expected), decimals)
 
     def _readings(self, text: str, conventions: Conventions) -> Sequence[Value]:
-        return values.read_formula(text)
+        return typed.values.read_formula(text)
 
     def value_of(self, answer: Answer) -> Value:
         return _formula_value(answer)
@@ -57,7 +59,7 @@ class Shape(AnswerKind):
 
     def _readings(self, text: str, conventions: Conventions) -> Sequence[list[int | None]]:
         """(n, 1) may mean a vector, which is for the lecturer to judge."""
-        shape = values.read_shape(text)[0]
+        shape = typed.values.read_shape(text)[0]
         return [shape, [length for length in shape if length != 1]] if len(shape) == 2 else [shape]
 
     def show(self, answer: Answer, say: Messages) -> Text:

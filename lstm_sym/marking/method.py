@@ -26,7 +26,7 @@ class Shows(Enum):
     OWN_SHEET = auto()  # work on this sheet's numbers: partly right, a known mistake, or a count that is nearly right
     METHOD = auto()  # it follows from earlier answers, rightly or by a known mistake, and nobody would guess it
     NOTHING = auto()  # it is right or follows, but so would a guess or a number copied from above
-    UNEXPLAINED = auto()  # a slip, or an invention
+    UNEXPLAINED = auto()  # a slip, an invention, or a guess at what follows from a filler
     NO_ANSWER = auto()
 
 
@@ -40,18 +40,17 @@ class Evidence:
         """Whether the answer at this place, which follows from earlier ones, is paid for it."""
         showing_work = self.shown.count(Shows.OWN_SHEET) + self.shown.count(Shows.METHOD)
         is_mostly_sound = showing_work >= max(1, self._gaps_before(place))
-        if self.shown[place] != Shows.NOTHING:
+        if self.shown[place] in (Shows.OWN_SHEET, Shows.METHOD):
             return is_mostly_sound or Shows.OWN_SHEET in self.shown
-        return is_mostly_sound and not self._has_filler_before(place)
+        return is_mostly_sound and self.shown[place] == Shows.NOTHING
 
-    @property
-    def shows_work(self) -> bool:
-        """Whether anything here was worked from this sheet's numbers."""
-        if any(self._shows(place) == Shows.OWN_SHEET for place in range(len(self.answers))):
-            return True
-        return any(
-            answer.gains_by_following and self.earns_follow_through(place) for place, answer in enumerate(self.answers)
-        )
+    def places_showing_work(self) -> Iterator[int]:
+        """The answers that were worked from this sheet's numbers."""
+        for place, answer in enumerate(self.answers):
+            if self._shows(place) == Shows.OWN_SHEET or (
+                answer.gains_by_following and self.earns_follow_through(place)
+            ):
+                yield place
 
     @cached_property
     def shown(self) -> list[Shows]:
@@ -85,7 +84,7 @@ class Evidence:
             return Shows.OWN_SHEET
         if has_telling(answer.follows) or (any(hard_to_guess) and answer.own_mistakes):
             return Shows.METHOD
-        if any(right) or any(answer.follows):
+        if any(right) or (any(answer.follows) and not self._has_filler_before(place)):
             return Shows.NOTHING
         return Shows.OWN_SHEET if any(hard_to_guess) and kind.is_near_miss(value) else Shows.UNEXPLAINED
 

@@ -23,3 +23,17 @@
 
 A reader returns every way to read the text, the likeliest first, or raises `Unreadable`. It never sees the key.
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lstm_sym.answers.typed import picks as picks
+    from lstm_sym.answers.typed import values as values
+
+
+def __getattr__(name: str) -> Any:
+    """Loads `values` and `picks` on first use, since printing a sheet needs the kinds but reads no answers."""
+    if name not in ("picks", "values"):
+        raise AttributeError(name)
+    return import_module(f"{__name__}.{name}")

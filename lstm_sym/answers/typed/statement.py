@@ -54,6 +54,8 @@ def statement_of(text: str) -> str:
     if any(map(str.isalpha, text)):
         text = words.in_symbols(words.pattern(_MEASURE).sub(_PLAIN_WORD, text))
         text = _without_repeated_sign(_with_indices_in_names(text))
+    if (NEGATION in text or HEDGE in text) and not any(sign in outline_of(text) for sign in (DIGIT, "(")):
+        raise Unreadable("not-understood")  # "I do not know" has no answer to be in doubt about
     text = without_explanation(text)
     if CHANGES_VALUE in text or MINUS in text or _SIGN_OF_DOUBT.search(text):
         raise Unreadable("doubt")
