@@ -74,33 +74,36 @@ class Evidence:
             return Shows.NOTHING
         if value is None:
             return Shows.NO_ANSWER
-        hard_to_guess = [not self._is_guessable(entry, place) for entry in kind.entries(value)]
-        right = [True] * len(hard_to_guess) if answer.share_right == 1 else kind.right_entries(value)
-
-        def has_telling(entries: Sequence[bool]) -> bool:
-            return any(map(all, zip(entries, hard_to_guess, strict=False)))
-
-        if has_telling(right) or (any(hard_to_guess) and answer.known_mistakes):
+        entries = kind.entries(value)
+        hard_to_guess = [not self._is_guessable(entry, place) for entry in entries]
+        right = [True] * len(entries) if answer.share_right == 1 else kind.right_entries(value)
+        if _any_with_both(right, hard_to_guess) or (any(hard_to_guess) and answer.known_mistakes):
             return Shows.OWN_SHEET
-        if has_telling(answer.follows) or (any(hard_to_guess) and answer.own_mistakes):
-            return Shows.METHOD
+        if _any_with_both(answer.follows, hard_to_guess) or (any(hard_to_guess) and answer.own_mistakes):
+            # Whatever follows from a tiny number is tiny, so it is hit by luck too often to vouch for the rest.
+            is_tiny = all(_distance_from_trivial(entry) < _TIMES * _FILLER_REACH for entry in entries)
+            return Shows.NOTHING if is_tiny and self._has_filler_before(place) else Shows.METHOD
         if any(right) or (any(answer.follows) and not self._has_filler_before(place)):
             return Shows.NOTHING
         return Shows.OWN_SHEET if any(hard_to_guess) and kind.is_near_miss(value) else Shows.UNEXPLAINED
 
     def _is_guessable(self, entry: Decimal, place: int) -> bool:
-        """Whether it is next to 0 or ±1, or stands above: on the page, or in an earlier answer."""
-        size, distance = entry.copy_abs(), _distance_from_trivial(entry)
-        if distance < _NEXT_TO_TRIVIAL or float(size) in self._printed_numbers:
+        """Whether it is next to 0 or ±1, or stands above: in an earlier answer, or as a decimal on the page."""
+        size = entry.copy_abs()
+        if _distance_from_trivial(entry) < _NEXT_TO_TRIVIAL:
             return True
-        if distance < _TIMES * _FILLER_REACH and self._has_filler_before(place):
-            return True  # whatever follows from a tiny number is tiny
+        if self.answers[place].kind.is_rounded and float(size) in self._printed_numbers:
+            return True
         return any(size == earlier.copy_abs() for answer in self.answers[:place] for earlier in _entries(answer))
 
     @cached_property
     def _printed_numbers(self) -> set[float]:
         given = {abs(float(number)) for number in _leaves(self.exercise.given)}
         return given | {abs(leaf) for leaf in _leaves(self.exercise.problem) if isinstance(leaf, int | float)}
+
+
+def _any_with_both(first: Sequence[bool], second: Sequence[bool]) -> bool:
+    return any(map(all, zip(first, second, strict=False)))
 
 
 def _entries(answer: Judged) -> tuple[Decimal, ...]:
