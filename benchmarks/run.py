@@ -33,8 +33,8 @@ def generating(*arguments, runs=5):
 
 def against_typst(**options):
     """The command against a process that only typesets the same pages, one after another."""
-    from lstm_sym.quiz.key_page import key_page
-    from lstm_sym.quiz.sheet_page import sheet_page
+    from lstm_sym.pages.key_page import key_page
+    from lstm_sym.pages.sheet_page import sheet_page
     from lstm_sym.quiz.stored import load
     from lstm_sym.render.templating import render
 

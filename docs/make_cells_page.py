@@ -5,10 +5,10 @@ from pathlib import Path
 
 from lstm_sym.derivation.general import GeneralCell
 from lstm_sym.document.blocks import Heading, Paragraph
-from lstm_sym.document.cell_page import cell_page
 from lstm_sym.document.messages import messages
+from lstm_sym.folders import write
 from lstm_sym.networks.cells import CELLS
-from lstm_sym.quiz.folder import write
+from lstm_sym.pages.cell_page import cell_page
 from lstm_sym.render.files import page_files
 
 INTRO = "What `lstm-quiz derive NAME` prints for each built-in cell. `python docs/make_cells_page.py` writes this page."

@@ -22,8 +22,8 @@ from lstm_sym import generate, limits
 from lstm_sym.exercises.model import DIFFICULTIES
 from lstm_sym.exercises.topics import TOPICS
 from lstm_sym.networks.cells import CELLS
+from lstm_sym.pages.key_page import key_page
 from lstm_sym.practice.drill import forms_for
-from lstm_sym.quiz.key_page import key_page
 from lstm_sym.render.templating import render
 
 

@@ -13,7 +13,7 @@ from lstm_sym.exercises.topics import TOPICS
 from lstm_sym.networks.cells import CELLS
 from lstm_sym.render import maths
 from lstm_sym.render.files import page_files
-from lstm_sym.render.notation import parse
+from lstm_sym.render.maths_tree import parse
 
 POINTS_PER_MM = 72 / 25.4
 QUIZZES = {

@@ -8,7 +8,7 @@ import sympy
 from lstm_sym.algebra import nodes
 from lstm_sym.algebra.arrays import scalar
 from lstm_sym.algebra.lowering import lowered, relu, sigma
-from lstm_sym.algebra.nodes import Hadamard, MatMul, Negated, Node, Product, Transposed, Var, added, num
+from lstm_sym.algebra.nodes import Hadamard, MatrixProduct, Multiplication, Negated, Node, Transposed, Var, added, num
 from lstm_sym.algebra.rounding import CONTEXT
 
 _WRITTEN = {sigma: nodes.Sigmoid, sympy.tanh: nodes.Tanh, relu: nodes.Relu, sympy.Heaviside: nodes.ReluSlope}
@@ -29,7 +29,7 @@ def contributions(expression: Node, delta: Node) -> Iterator[tuple[Var, Node]]:
     symbols: dict[Node, sympy.Symbol] = {}
 
     def leaf(node: Node) -> sympy.Symbol | None:
-        if not isinstance(node, Var | MatMul):
+        if not isinstance(node, Var | MatrixProduct):
             return None
         return symbols.setdefault(node, sympy.Symbol(f"u{len(symbols)}"))
 
@@ -45,16 +45,16 @@ def contributions(expression: Node, delta: Node) -> Iterator[tuple[Var, Node]]:
             continue
         weight, operand = node.args
         if isinstance(weight, Transposed):
-            yield weight.variables()[0], MatMul(operand, Transposed(passed))
+            yield weight.variables()[0], MatrixProduct(operand, Transposed(passed))
         else:
-            yield weight.variables()[0], MatMul(passed, Transposed(operand))
-            yield from contributions(operand, MatMul(Transposed(weight), passed))
+            yield weight.variables()[0], MatrixProduct(passed, Transposed(operand))
+            yield from contributions(operand, MatrixProduct(Transposed(weight), passed))
 
 
 def times(*factors: Node) -> Node:
     """Their product, entry by entry, as one flat chain."""
     flat = [inner for each in factors for inner in (each.args if isinstance(each, Hadamard) else (each,))]
-    return Product(*flat) if len(flat) == 2 and not flat[1].variables() else Hadamard(*flat)
+    return Multiplication(*flat) if len(flat) == 2 and not flat[1].variables() else Hadamard(*flat)
 
 
 def _written(expression: sympy.Expr, meanings: dict[sympy.Symbol, Node]) -> Node:

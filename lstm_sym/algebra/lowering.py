@@ -28,11 +28,11 @@ class relu(sympy.Function):
 
 
 ORDINARY: dict[type[Node], Callable[..., Any]] = {
-    nodes.Sum: sympy.Add,
+    nodes.Addition: sympy.Add,
     nodes.Negated: lambda term: -term,
-    nodes.Product: sympy.Mul,
+    nodes.Multiplication: sympy.Mul,
     nodes.Hadamard: sympy.Mul,
-    nodes.MatMul: sympy.Mul,
+    nodes.MatrixProduct: sympy.Mul,
     nodes.Sigmoid: sigma,
     nodes.Tanh: sympy.tanh,
     nodes.Relu: relu,

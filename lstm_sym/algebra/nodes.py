@@ -139,7 +139,7 @@ def _each(change: Callable[[Decimal], Decimal], value: Array) -> Array:
     return Array(tuple(map(change, value.entries)), value.shape)
 
 
-class Sum(Node):
+class Addition(Node):
     """Terms in order. A subtracted term is a Negated one."""
 
     __slots__ = ()
@@ -158,7 +158,7 @@ class Negated(Node):
         return _each(Decimal.copy_negate, operands[0])
 
 
-class Product(Node):
+class Multiplication(Node):
     """×, where at most one factor is not a scalar."""
 
     __slots__ = ()
@@ -171,7 +171,7 @@ class Product(Node):
         return _each(rounding.result, product)
 
 
-class Hadamard(Product):
+class Hadamard(Multiplication):
     """⊙, entry by entry."""
 
     __slots__ = ()
@@ -184,7 +184,7 @@ class Quotient(Node):
         return _each(rounding.result, _entrywise(Decimal.__truediv__, *operands))
 
 
-class MatMul(Node):
+class MatrixProduct(Node):
     """A matrix times a vector, or a vector times a transposed vector."""
 
     __slots__ = ()
@@ -214,7 +214,7 @@ class Total(Node):
         return scalar(sum(operands[0].entries, Decimal(0)))
 
 
-class Dot(Node):
+class DotProduct(Node):
     """A dot product written into every entry: what taking ⊙ for a dot product gives."""
 
     __slots__ = ()
@@ -243,7 +243,7 @@ class Slice(Node):
         return vector(whole.entries[int(first.entries[0]) - 1 : int(last.entries[0])])
 
 
-class Function(Node):
+class Entrywise(Node):
     """A function of each entry."""
 
     __slots__ = ()
@@ -257,7 +257,7 @@ class Function(Node):
         return _each(rounding.result, _each(self.of, operands[0]))
 
 
-class Square(Function):
+class Square(Entrywise):
     __slots__ = ()
 
     @staticmethod
@@ -265,7 +265,7 @@ class Square(Function):
         return entry * entry
 
 
-class Sigmoid(Function):
+class Sigmoid(Entrywise):
     __slots__ = ()
     spelling = "σ"
 
@@ -275,7 +275,7 @@ class Sigmoid(Function):
         return Decimal(repr((1 if entry >= 0 else small) / (1 + small)))
 
 
-class Tanh(Function):
+class Tanh(Entrywise):
     __slots__ = ()
     spelling = "tanh"
 
@@ -284,7 +284,7 @@ class Tanh(Function):
         return Decimal(repr(math.tanh(entry)))
 
 
-class Relu(Function):
+class Relu(Entrywise):
     __slots__ = ()
     spelling = "relu"
 
@@ -293,7 +293,7 @@ class Relu(Function):
         return max(Decimal(0), entry)
 
 
-class ReluSlope(Function):
+class ReluSlope(Entrywise):
     """0 at 0, as in PyTorch and Keras."""
 
     __slots__ = ()
@@ -304,7 +304,7 @@ class ReluSlope(Function):
         return Decimal(entry > 0)
 
 
-class Log(Function):
+class Log(Entrywise):
     __slots__ = ()
     spelling = "ln"
 
@@ -338,5 +338,5 @@ ACTIVATIONS: dict[str, type[Node] | None] = {
 
 
 def added(terms: Sequence[Node]) -> Node:
-    """Their Sum, without a needless wrapper."""
-    return Sum(*terms) if len(terms) > 1 else terms[0] if terms else num(0)
+    """Their Addition, without a needless wrapper."""
+    return Addition(*terms) if len(terms) > 1 else terms[0] if terms else num(0)

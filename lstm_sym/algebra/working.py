@@ -3,7 +3,7 @@
 from decimal import localcontext
 
 from lstm_sym.algebra.arrays import Array
-from lstm_sym.algebra.nodes import Negated, Node, Num, Product, Sum, Total, Transposed, Values, Var, num
+from lstm_sym.algebra.nodes import Addition, Multiplication, Negated, Node, Num, Total, Transposed, Values, Var, num
 from lstm_sym.algebra.rounding import CONTEXT, EXACT, Rounding
 
 
@@ -34,7 +34,7 @@ def reductions(expression: Node, values: Values, rounding: Rounding = EXACT) -> 
 
 def _is_number(node: Node, parent: Node) -> bool:
     # Subtracting takes no stage of its own.
-    subtracted = isinstance(parent, Sum) and isinstance(node, Negated)
+    subtracted = isinstance(parent, Addition) and isinstance(node, Negated)
     return isinstance(node.args[0] if subtracted else node, Num)
 
 
@@ -49,6 +49,6 @@ def _reduced(node: Node, rounding: Rounding) -> Node:
         )
         return num(Array(tuple(entries), result.shape))
     args = [arg if _is_number(arg, node) else _reduced(arg, rounding) for arg in node.args]
-    if type(node) is Product and len(args) == 2 and args[1] == num(1) and rounding is EXACT:
+    if type(node) is Multiplication and len(args) == 2 and args[1] == num(1) and rounding is EXACT:
         return args[0]  # in a count, (10+1)×1 goes straight to 11
     return node.rebuilt(args)

@@ -6,10 +6,10 @@ from lstm_sym.algebra.lowering import lowered
 from lstm_sym.api.pages import Page
 from lstm_sym.derivation.general import GeneralCell
 from lstm_sym.document.blocks import Document
-from lstm_sym.document.cell_page import cell_page
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.networks.cell_file import CellSource, find_general_cell
 from lstm_sym.networks.problem import framework_named
+from lstm_sym.pages.cell_page import cell_page
 
 
 class Derivation(Page):

@@ -8,11 +8,11 @@ from lstm_sym.answers.kinds import kind_of
 from lstm_sym.api.options import names
 from lstm_sym.document.blocks import Document
 from lstm_sym.document.messages import messages
+from lstm_sym.folders import write
+from lstm_sym.pages.key_page import key_page, markers_page
+from lstm_sym.pages.sheet_page import sheet_page, title_of
 from lstm_sym.parallel import Progress, in_parallel
 from lstm_sym.people.ids import file_stem, in_natural_order
-from lstm_sym.quiz.folder import write
-from lstm_sym.quiz.key_page import key_page, markers_page
-from lstm_sym.quiz.sheet_page import sheet_page, title_of
 from lstm_sym.quiz.stored import TAG_PROPERTY, Sheet, StoredQuiz
 from lstm_sym.render.files import PAGE_FORMATS, page_files
 from lstm_sym.render.prose import TEXT
@@ -119,7 +119,7 @@ class Exporter:
             write(self._scratch / PLATFORM_FILES[name], content)
 
     def _platform_files(self, wanted: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        from lstm_sym.quiz.online import online_question
+        from lstm_sym.pages.online import online_question
         from lstm_sym.render.moodle import moodle_file, moodle_question
         from lstm_sym.render.qti import qti_items, qti_package
 

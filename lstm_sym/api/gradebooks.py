@@ -5,8 +5,8 @@ from os import PathLike
 from pathlib import Path
 
 from lstm_sym.errors import InputError, unknown
+from lstm_sym.folders import write_new
 from lstm_sym.quiz.blueprint import as_list
-from lstm_sym.quiz.folder import write_new
 from lstm_sym.render.spreadsheets import as_csv
 from lstm_sym.reports.gradebook import KEEPS, LAYOUTS, columns_of, one_exam_table, side_by_side_table
 from lstm_sym.reports.marks_file import read_marks

@@ -12,6 +12,7 @@ import msgspec
 from lstm_sym.api.checking import in_plain_text
 from lstm_sym.api.options import names
 from lstm_sym.errors import InputError, unknown
+from lstm_sym.folders import write
 from lstm_sym.marking.classroom import Change, ClassMarks, mark_class
 from lstm_sym.marking.merging import REPEATS
 from lstm_sym.marking.paper import Paper
@@ -19,7 +20,6 @@ from lstm_sym.marking.results import PartResult, SheetResult, Status
 from lstm_sym.marking.rulings import RulingsFile
 from lstm_sym.parallel import Progress, in_parallel
 from lstm_sym.people.ids import IdFinder, file_stem
-from lstm_sym.quiz.folder import write
 from lstm_sym.quiz.stored import StoredQuiz
 from lstm_sym.render.prose import TEXT
 from lstm_sym.reports import tables

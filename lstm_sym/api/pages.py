@@ -7,7 +7,7 @@ from pathlib import Path
 from lstm_sym.api.options import DEFAULT_FORMATS, names
 from lstm_sym.document.blocks import Document
 from lstm_sym.errors import InputError
-from lstm_sym.quiz.folder import chosen_or_new, staged, write
+from lstm_sym.folders import chosen_or_new, staged, write
 from lstm_sym.render.files import PAGE_FORMATS, page_files
 from lstm_sym.render.templating import render
 

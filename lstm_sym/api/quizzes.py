@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from lstm_sym.api.options import DEFAULT_FORMATS
 from lstm_sym.errors import InputError, unknown
+from lstm_sym.folders import chosen_or_new, exclusively, replace_file, staged, staged_as_new, write
 from lstm_sym.parallel import Progress
 from lstm_sym.people.ids import IdFinder
 from lstm_sym.people.student import Student
 from lstm_sym.quiz import stored
 from lstm_sym.quiz.blueprint import as_list
-from lstm_sym.quiz.folder import chosen_or_new, exclusively, replace_file, staged, staged_as_new, write
 from lstm_sym.quiz.stored import QUIZ_FILE, Sheet, StoredQuiz
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class _ShownSheet(Sheet, frozen=True, dict=True):
         return shown
 
     def _repr_markdown_(self) -> str:
-        from lstm_sym.quiz.sheet_page import sheet_page
+        from lstm_sym.pages.sheet_page import sheet_page
         from lstm_sym.render.templating import render
 
         return render(sheet_page(vars(self)["quiz"], self), "markdown")

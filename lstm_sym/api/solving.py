@@ -13,10 +13,10 @@ from lstm_sym.derivation.count import count_quantities
 from lstm_sym.derivation.solution import Solved, solve_problem
 from lstm_sym.document.blocks import Document
 from lstm_sym.document.messages import Messages, messages
-from lstm_sym.document.solution_page import solution_page
 from lstm_sym.errors import located, whole_number
 from lstm_sym.files import parse_table, read_table, read_text
 from lstm_sym.networks.problem import read_problem
+from lstm_sym.pages.solution_page import solution_page
 
 
 class Solution(Page):
@@ -62,7 +62,7 @@ def solve_text(text: str, *, lang: str = "en") -> Solution:
     if is_json or re.search(r"^[ \t]*(\[\[ *layers *\]\]|layers *= *\[\s*(#.*\s*)?\{)", text, re.MULTILINE):
         table = _as_problem(parse_table(text, is_json))
     else:
-        from lstm_sym.networks.models import problem_from_source
+        from lstm_sym.models import problem_from_source
 
         table = problem_from_source(text)
     return Solution(solve_problem(read_problem(table, None), 4), messages(lang))
@@ -72,7 +72,7 @@ def _table_in(path: Path) -> Any:
     suffix = path.suffix.lower()
     if suffix not in (".py", ".keras"):
         return _as_problem(read_table(path))
-    from lstm_sym.networks.models import problem_from_archive, problem_from_source
+    from lstm_sym.models import problem_from_archive, problem_from_source
 
     return problem_from_source(read_text(path)) if suffix == ".py" else problem_from_archive(path)
 
@@ -81,6 +81,6 @@ def _as_problem(table: Any) -> Any:
     """A table with `class_name` is Keras's `model.to_json()`."""
     if not isinstance(table, dict) or "class_name" not in table:
         return table
-    from lstm_sym.networks.models import problem_from_config
+    from lstm_sym.models import problem_from_config
 
     return problem_from_config(table)

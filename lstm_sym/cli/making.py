@@ -40,7 +40,7 @@ _ALL_FORMATS = "md, tex, pdf, html, docx, moodle, qti"
 def generate(formats: tuple[str, ...], out: Path | None, **options: Any) -> None:
     """Write exercise sheets and their worked keys."""
     from lstm_sym.api.exporting import checked_formats
-    from lstm_sym.quiz.folder import require_empty
+    from lstm_sym.folders import require_empty
 
     checked_formats(formats)
     if out:
@@ -97,7 +97,7 @@ def add(quiz: Path, roster: Path) -> None:
 @click.argument("file", type=Path, default="exam.toml")
 def init(file: Path) -> None:
     """Write a commented blueprint to start from."""
-    from lstm_sym.quiz.folder import write_new
+    from lstm_sym.folders import write_new
 
     write_new(file, (Path(lstm_sym.__file__).parent / "api/starters/exam.toml").read_bytes())
     click.echo(f"Wrote {file}. Edit it, then run: lstm-quiz generate {file}")

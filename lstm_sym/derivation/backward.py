@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from lstm_sym.algebra import nodes
 from lstm_sym.algebra.derivatives import activation_slope, contributions, times
-from lstm_sym.algebra.nodes import Hadamard, Negated, Node, Product, Sum, Total, Var, added, num, var
+from lstm_sym.algebra.nodes import Addition, Hadamard, Multiplication, Negated, Node, Total, Var, added, num, var
 from lstm_sym.derivation.forward import Plan, Step, unroll
 from lstm_sym.networks.equations import Equation
 from lstm_sym.networks.network import Network
@@ -32,8 +32,8 @@ def _rule(equation: Equation, half: int) -> _Rule:
         halves = [nodes.Slice(_DELTA, num(start + 1), num(start + half)) for start in (0, half)]
         return _Rule(None, tuple(zip(expression.variables(), halves, strict=True)))
     if isinstance(expression, nodes.Softmax):
-        net_delta: Node = Hadamard(value, Sum(_DELTA, Negated(Total(Hadamard(_DELTA, value)))))
-    elif isinstance(expression, nodes.Function):
+        net_delta: Node = Hadamard(value, Addition(_DELTA, Negated(Total(Hadamard(_DELTA, value)))))
+    elif isinstance(expression, nodes.Entrywise):
         net_delta = times(_DELTA, activation_slope(expression, value))
     else:
         return _Rule(None, tuple(contributions(expression, _DELTA)))
@@ -51,12 +51,12 @@ def training_plan(network: Network, training: Training) -> Plan:
         target = var("target", time if is_sequence else None)
         loss, slope = _loss_and_slope(training, output, target)
         if cancels:
-            seeds[output.under("net")].append(Sum(output, Negated(target)))
+            seeds[output.under("net")].append(Addition(output, Negated(target)))
         else:
             seeds[output].append(slope)
         losses.append(Step(var("loss", time) if len(plan.outputs) > 1 else LOSS, loss, "loss"))
     if len(losses) > 1:
-        losses.append(Step(LOSS, Sum(*(step.target for step in losses)), "loss"))
+        losses.append(Step(LOSS, Addition(*(step.target for step in losses)), "loss"))
     backward = list(sweep(network, plan.steps, seeds))
     updates = [_update(step) for step in backward if step.stage == "gradient" and training.updates]
     return Plan((*plan.steps, *losses, *backward, *updates), plan.outputs)
@@ -65,14 +65,14 @@ def training_plan(network: Network, training: Training) -> Plan:
 def _loss_and_slope(training: Training, output: Var, target: Var) -> tuple[Node, Node]:
     """One output's loss, and its derivative with respect to that output."""
     if training.loss == "squared":
-        error = Sum(output, Negated(target))
-        return Product(num("0.5"), Total(nodes.Square(error))), error
+        error = Addition(output, Negated(target))
+        return Multiplication(num("0.5"), Total(nodes.Square(error))), error
     if_yes, slope_if_yes = Hadamard(target, nodes.Log(output)), Negated(nodes.Quotient(target, output))
     if training.loss == "cross-entropy":
         return Negated(Total(if_yes)), slope_if_yes
-    other_target, other_output = Sum(num(1), Negated(target)), Sum(num(1), Negated(output))
+    other_target, other_output = Addition(num(1), Negated(target)), Addition(num(1), Negated(output))
     if_no = Hadamard(other_target, nodes.Log(other_output))
-    return Negated(Total(Sum(if_yes, if_no))), Sum(nodes.Quotient(other_target, other_output), slope_if_yes)
+    return Negated(Total(Addition(if_yes, if_no))), Addition(nodes.Quotient(other_target, other_output), slope_if_yes)
 
 
 def _cancels_to_error(network: Network, plan: Plan, training: Training) -> bool:
@@ -103,7 +103,7 @@ def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node
         elif step.target.key not in gains:
             # The loss never sees this value, as with an early h of a cell that does not feed h back.
             for each in (delta, net.under("grad"))[: 1 + (rule.net_delta is not None)]:
-                yield Step(each, Product(num(0), step.target), "backward", step.layer)
+                yield Step(each, Multiplication(num(0), step.target), "backward", step.layer)
             continue
         else:
             yield Step(delta, added(gains[step.target.key]), "backward", step.layer)
@@ -117,11 +117,11 @@ def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node
         for scope in scopes:
             for weight in layer.cell.weights if layer.cell else ():
                 name = var(weight.name, None, scope)
-                terms = gains[name.key][::-1] or [Product(num(0), name)]
+                terms = gains[name.key][::-1] or [Multiplication(num(0), name)]
                 yield Step(name.under("grad"), added(terms), "gradient", number)
 
 
 def _update(gradient: Step) -> Step:
     weight = var(gradient.target.name, None, gradient.target.scope)
-    descent = Sum(weight, Negated(Product(LEARNING_RATE, gradient.target)))
+    descent = Addition(weight, Negated(Multiplication(LEARNING_RATE, gradient.target)))
     return Step(weight.under("new"), descent, "update", gradient.layer)

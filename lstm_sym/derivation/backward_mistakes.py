@@ -2,22 +2,22 @@
 
 from collections.abc import Callable
 
-from lstm_sym.algebra.nodes import Hadamard, Negated, Node, Square, Sum, Tanh, Var, added
+from lstm_sym.algebra.nodes import Addition, Hadamard, Negated, Node, Square, Tanh, Var, added
 from lstm_sym.derivation.forward import Step
 
 
 def _terms(step: Step) -> tuple[Node, ...]:
-    return step.expression.args if isinstance(step.expression, Sum) else (step.expression,)
+    return step.expression.args if isinstance(step.expression, Addition) else (step.expression,)
 
 
 def _flipped_error(step: Step) -> Node:
     """y − target → target − y"""
 
     def flip(node: Node) -> Node:
-        if isinstance(node, Sum) and len(node.args) == 2 and isinstance(node.args[1], Negated):
+        if isinstance(node, Addition) and len(node.args) == 2 and isinstance(node.args[1], Negated):
             subtracted = node.args[1].args[0]
             if isinstance(subtracted, Var) and subtracted.name == "target":
-                return Sum(subtracted, Negated(node.args[0]))
+                return Addition(subtracted, Negated(node.args[0]))
         return node
 
     return step.expression.rewritten(flip) if step.stage == "backward" else step.expression
@@ -63,12 +63,14 @@ def _last_step_only(step: Step) -> Node:
 
 def _ascent(step: Step) -> Node:
     """W − η×gradient → W + η×gradient"""
-    return Sum(step.expression.args[0], *step.expression.args[1].args) if step.stage == "update" else step.expression
+    return (
+        Addition(step.expression.args[0], *step.expression.args[1].args) if step.stage == "update" else step.expression
+    )
 
 
 def _no_learning_rate(step: Step) -> Node:
     """W − η×gradient → W − gradient"""
-    return Sum(step.reads[0], Negated(step.reads[-1])) if step.stage == "update" else step.expression
+    return Addition(step.reads[0], Negated(step.reads[-1])) if step.stage == "update" else step.expression
 
 
 STEP_RULES: dict[str, Callable[[Step], Node]] = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import prod
 
-from lstm_sym.algebra.nodes import Node, Product, added, num, var
+from lstm_sym.algebra.nodes import Multiplication, Node, added, num, var
 from lstm_sym.networks.cell import Cell
 from lstm_sym.networks.network import Layer, Network
 
@@ -30,8 +30,8 @@ class Group:
 
     def formula(self, letters: Mapping[str, str]) -> Node:
         rows: Node = var(letters.get(self.rows, self.rows))
-        units = Product(num(len(self.owners)), rows) if len(self.owners) > 1 else rows
-        return Product(self.per_unit(letters), units) if self.columns or self.biases > 1 else units
+        units = Multiplication(num(len(self.owners)), rows) if len(self.owners) > 1 else rows
+        return Multiplication(self.per_unit(letters), units) if self.columns or self.biases > 1 else units
 
     def total(self, sizes: Mapping[str, int]) -> int:
         per_unit = sum(sizes.get(letter, 1) for letter in self.columns) + self.biases
@@ -79,8 +79,8 @@ class LayerCount:
     def formula(self) -> Node:
         formula = added([group.formula(self.letters) for group in self.groups])
         if self.directions > 1:
-            formula = Product(num(self.directions), formula)
-        return Product(formula, var("T")) if self.per_timestep else formula
+            formula = Multiplication(num(self.directions), formula)
+        return Multiplication(formula, var("T")) if self.per_timestep else formula
 
 
 Counts = Sequence[LayerCount]

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 from lstm_sym.algebra.arrays import zeros
-from lstm_sym.algebra.nodes import Hadamard, Joined, Node, Product, Sum, Var, num, var
+from lstm_sym.algebra.nodes import Addition, Hadamard, Joined, Multiplication, Node, Var, num, var
 from lstm_sym.networks.cell import Cell
 from lstm_sym.networks.equations import Equation
 from lstm_sym.networks.network import Layer, Network
@@ -41,9 +41,9 @@ class Plan:
 _AHEAD, _BEHIND = var("ahead", 0), var("behind", 0)
 _MERGES = {
     "concat": Joined(_AHEAD, _BEHIND),
-    "sum": Sum(_AHEAD, _BEHIND),
+    "sum": Addition(_AHEAD, _BEHIND),
     "mul": Hadamard(_AHEAD, _BEHIND),
-    "ave": Product(num("0.5"), Sum(_AHEAD, _BEHIND)),
+    "ave": Multiplication(num("0.5"), Addition(_AHEAD, _BEHIND)),
 }
 
 

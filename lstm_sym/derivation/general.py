@@ -5,7 +5,7 @@ from functools import cached_property
 import sympy
 
 from lstm_sym.algebra.lowering import lowered
-from lstm_sym.algebra.nodes import Node, Product, Square, Sum, Var, added, num, var
+from lstm_sym.algebra.nodes import Addition, Multiplication, Node, Square, Var, added, num, var
 from lstm_sym.derivation.backward import sweep
 from lstm_sym.derivation.count import count_layers
 from lstm_sym.derivation.forward import Step, unroll
@@ -48,7 +48,7 @@ class GeneralCell:
                 for each, power in zip("mn", powers, strict=True)
                 if power
             ]
-            terms.append(Product(*factors) if factors[1:] else factors[0])
+            terms.append(Multiplication(*factors) if factors[1:] else factors[0])
         return added(terms)
 
     @cached_property
@@ -67,7 +67,7 @@ class GeneralCell:
         found = []
         for step in self._swept:
             if step.stage == "gradient":
-                terms = step.expression.args if isinstance(step.expression, Sum) else (step.expression,)
+                terms = step.expression.args if isinstance(step.expression, Addition) else (step.expression,)
                 own = [term for term in terms if any(read.roles and read.step == _MIDDLE for read in term.variables())]
                 found.append((step.target, _relative(added(own))))
         return found

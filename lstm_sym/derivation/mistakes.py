@@ -9,13 +9,13 @@ from dataclasses import replace
 from functools import lru_cache
 
 from lstm_sym.algebra.nodes import (
-    Dot,
+    Addition,
+    DotProduct,
     Hadamard,
-    MatMul,
+    MatrixProduct,
     Negated,
     Node,
     Sigmoid,
-    Sum,
     Tanh,
     Transposed,
     Var,
@@ -53,16 +53,19 @@ def _no_recurrent_term(cell: Cell, node: Node) -> Node:
     """σ(W·x + U·h(t-1) + b) → σ(W·x + b)"""
 
     def is_recurrent(term: Node) -> bool:
-        return isinstance(term, MatMul) and any(read.step == -1 for read in term.variables())
+        return isinstance(term, MatrixProduct) and any(read.step == -1 for read in term.variables())
 
-    if isinstance(node, Sum) and not all(map(is_recurrent, node.args)):
+    if isinstance(node, Addition) and not all(map(is_recurrent, node.args)):
         return added([term for term in node.args if not is_recurrent(term)])
     return node
 
 
 def _is_complement(node: Node) -> bool:
     return (
-        isinstance(node, Sum) and len(node.args) == 2 and node.args[0] == num(1) and isinstance(node.args[1], Negated)
+        isinstance(node, Addition)
+        and len(node.args) == 2
+        and node.args[0] == num(1)
+        and isinstance(node.args[1], Negated)
     )
 
 
@@ -71,14 +74,14 @@ def _swap_gates(cell: Cell, node: Node, complements: bool) -> Node:
         plain = factor.args[1].args[0] if _is_complement(factor) else factor
         return isinstance(plain, Var) and plain.name in cell.gates
 
-    if not isinstance(node, Sum) or len(node.args) != 2 or not all(isinstance(a, Hadamard) for a in node.args):
+    if not isinstance(node, Addition) or len(node.args) != 2 or not all(isinstance(a, Hadamard) for a in node.args):
         return node
     gates = [next(filter(is_gate, term.args), None) for term in node.args]
     first, second = gates
     if first is None or second is None or complements != (first.variables() == second.variables()):
         return node
     swap = {first: second, second: first}
-    return Sum(*(term.rebuilt([swap.get(factor, factor) for factor in term.args]) for term in node.args))
+    return Addition(*(term.rebuilt([swap.get(factor, factor) for factor in term.args]) for term in node.args))
 
 
 def _swapped_gates(cell: Cell, node: Node) -> Node:
@@ -94,14 +97,14 @@ def _swapped_complement(cell: Cell, node: Node) -> Node:
 def _transposed(cell: Cell, node: Node) -> Node:
     """W·h → Wᵀ·h, where W is square so that the slip goes unnoticed"""
     square = [w.name for w in cell.weights if len(set(w.shape)) == 1 or (cell.square and "p" not in w.shape)]
-    if isinstance(node, MatMul) and node.variables()[0].name in square:
-        return MatMul(Transposed(node.args[0]), node.args[1])
+    if isinstance(node, MatrixProduct) and node.variables()[0].name in square:
+        return MatrixProduct(Transposed(node.args[0]), node.args[1])
     return node
 
 
 def _dot_product(cell: Cell, node: Node) -> Node:
     """a ⊙ b → a·b"""
-    return Dot(*node.args) if isinstance(node, Hadamard) else node
+    return DotProduct(*node.args) if isinstance(node, Hadamard) else node
 
 
 CELL_RULES: dict[str, CellRule] = {

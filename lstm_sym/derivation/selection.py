@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from lstm_sym.algebra.nodes import MatMul, Negated, Node, Transposed, Values, Var
+from lstm_sym.algebra.nodes import MatrixProduct, Negated, Node, Transposed, Values, Var
 from lstm_sym.algebra.working import value_of
 from lstm_sym.derivation.forward import Step
 
@@ -47,6 +47,6 @@ def _operations(node: Node, values: Values) -> int:
     if not node.args or isinstance(node, Transposed | Negated):
         return 0
     size = len(value_of(node, values).entries)
-    if isinstance(node, MatMul) and not isinstance(node.args[1], Transposed):
+    if isinstance(node, MatrixProduct) and not isinstance(node.args[1], Transposed):
         return size * (2 * len(value_of(node.args[1], values).entries) - 1)
     return size * max(1, len(node.args) - 1)

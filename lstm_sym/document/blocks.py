@@ -1,7 +1,7 @@
 """What a page is made of. Blocks are stored in quiz.json, so their fields only ever grow.
 
 `Text` is prose with `$maths$`, `` `code` `` and `**bold**`; pass anything a user wrote through `plain`.
-`Maths` is the notation that `render/notation.py` describes.
+`Maths` is the notation that `render/maths_tree.py` describes.
 """
 
 import re

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from lstm_sym.algebra import nodes
 from lstm_sym.algebra.arrays import Array
-from lstm_sym.algebra.nodes import Hadamard, MatMul, Negated, Node, Num, Product, Sum, Var, var
+from lstm_sym.algebra.nodes import Addition, Hadamard, MatrixProduct, Multiplication, Negated, Node, Num, Var, var
 from lstm_sym.algebra.rounding import printed
 from lstm_sym.document.blocks import Maths, Text
 
@@ -88,7 +88,7 @@ def _is_single(node: Node) -> bool:
     """Whether it is plain arithmetic on numbers, where ⊙ and · are just ×."""
     if isinstance(node, Num):
         return len(node.value.entries) == 1
-    if isinstance(node, MatMul) and isinstance(node.args[0], Num):
+    if isinstance(node, MatrixProduct) and isinstance(node.args[0], Num):
         return node.args[0].value.shape[0] == 1 and len(node.args[0].value.shape) == 2
     return not isinstance(node, Var) and all(map(_is_single, node.args))
 
@@ -109,23 +109,23 @@ class _Writer:
                 return symbol(node, self.relative), _ATOM
             case Num():
                 return array(node.value), _ATOM
-            case Sum():
+            case Addition():
                 return self.sum(node.args, "" if tight else " "), _SUM
             case Negated() if node.args[0] == nodes.num(0):
                 return "0", _ATOM
             case Negated():
                 return "−" + self.operand(node.args[0], _PRODUCT), _SUM
-            case Hadamard() | nodes.Dot() if not _is_single(node):
+            case Hadamard() | nodes.DotProduct() if not _is_single(node):
                 sign = " ⊙ " if isinstance(node, Hadamard) else "·"
                 return sign.join(
-                    self.operand(arg, _ATOM if isinstance(arg, MatMul) else _PRODUCT) for arg in node.args
+                    self.operand(arg, _ATOM if isinstance(arg, MatrixProduct) else _PRODUCT) for arg in node.args
                 ), _PRODUCT
-            case Product() | nodes.Dot():
-                tight = type(node) is Product and not any(read.step is not None for read in node.variables())
+            case Multiplication() | nodes.DotProduct():
+                tight = type(node) is Multiplication and not any(read.step is not None for read in node.variables())
                 return "×".join(
-                    self.operand(arg, _ATOM if isinstance(arg, MatMul) else _PRODUCT, tight) for arg in node.args
+                    self.operand(arg, _ATOM if isinstance(arg, MatrixProduct) else _PRODUCT, tight) for arg in node.args
                 ), _PRODUCT
-            case MatMul():
+            case MatrixProduct():
                 return self.matmul(*node.args)
             case nodes.Transposed():
                 return self.operand(node.args[0], _ATOM) + "^⊤", _ATOM
@@ -133,7 +133,7 @@ class _Writer:
                 base = self.operand(node.args[0], _ATOM)
                 return (
                     f"({base})^2"
-                    if isinstance(node.args[0], nodes.Function) or ("^[" in base and not base.endswith(")"))
+                    if isinstance(node.args[0], nodes.Entrywise) or ("^[" in base and not base.endswith(")"))
                     else f"{base}^2"
                 ), _MATMUL
             case nodes.Quotient():
@@ -145,7 +145,7 @@ class _Writer:
             case nodes.Slice():
                 whole, first, last = (self.operand(arg, _ATOM) for arg in node.args)
                 return f"({whole})_({first}:{last})", _ATOM
-            case nodes.Function() | nodes.Softmax():
+            case nodes.Entrywise() | nodes.Softmax():
                 return f"{node.spelling}({self.write(node.args[0])[0]})", _ATOM
         raise TypeError(f"{type(node).__name__} has no spelling")
 

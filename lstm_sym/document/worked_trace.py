@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from lstm_sym.algebra.nodes import Node, Num, Softmax, Sum, Values, Var, num
+from lstm_sym.algebra.nodes import Addition, Node, Num, Softmax, Values, Var, num
 from lstm_sym.algebra.rounding import RoundingMode, rounding
 from lstm_sym.algebra.working import reductions
 from lstm_sym.derivation.forward import Step
@@ -20,7 +20,7 @@ MOST_UNITS_IN_FULL = 4
 def step_chain(step: Step, values: Values, decimals: int) -> list[Maths]:
     """name = formula = numbers put in = … = result"""
     name, result, expression = symbol(step.target), array(values[step.target.key]), step.expression
-    if isinstance(expression, Sum) and len(expression.args) > 2 * MOST_STEPS_IN_FULL:
+    if isinstance(expression, Addition) and len(expression.args) > 2 * MOST_STEPS_IN_FULL:
         return [name, f"{write(expression.args[0])} + ⋯ + {write(expression.args[-1])}", result]
     stages = reductions(expression, values, rounding(RoundingMode.PRODUCTS, decimals))
     if stages[-1] == num(values[step.target.key]):

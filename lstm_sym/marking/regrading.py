@@ -10,7 +10,7 @@ from lstm_sym.marking.judging import Judged, readings
 from lstm_sym.marking.marker import JudgedPaper
 from lstm_sym.marking.results import PartResult, SheetResult, Status, round_points
 from lstm_sym.marking.rulings import Ruling
-from lstm_sym.quiz.labels import points_number
+from lstm_sym.pages.labels import points_number
 from lstm_sym.responses.records import Typed
 
 

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from graphlib import CycleError, TopologicalSorter
 
 from lstm_sym import limits
-from lstm_sym.algebra.nodes import ACTIVATIONS, MatMul, Node, Sigmoid, Tanh, Var, added, var
+from lstm_sym.algebra.nodes import ACTIVATIONS, MatrixProduct, Node, Sigmoid, Tanh, Var, added, var
 from lstm_sym.errors import InputError, located
 from lstm_sym.networks.equations import Equation, parse_equation
 from lstm_sym.networks.sizing import Sizing, Weight, biases_in
@@ -97,7 +97,7 @@ def build_cell(
     equations = list(_parsed(declaration, square, reset_after))
     if projected:
         equations = [
-            replace(each, expression=MatMul(var("Whr"), each.expression)) if each.target.name == "h" else each
+            replace(each, expression=MatrixProduct(var("Whr"), each.expression)) if each.target.name == "h" else each
             for each in equations
         ]
     cell = assemble(declaration, equations, "h", "p" if projected else "n", square)

@@ -10,7 +10,7 @@ from decimal import Decimal
 from lstm_sym import limits
 from lstm_sym.algebra import nodes
 from lstm_sym.algebra.arrays import scalar
-from lstm_sym.algebra.nodes import Hadamard, MatMul, Negated, Node, Num, Product, Sum, Var, num, var
+from lstm_sym.algebra.nodes import Addition, Hadamard, MatrixProduct, Multiplication, Negated, Node, Num, Var, num, var
 from lstm_sym.errors import InputError
 
 FUNCTIONS = {"σ": nodes.Sigmoid, "sigmoid": nodes.Sigmoid, "tanh": nodes.Tanh, "relu": nodes.Relu}
@@ -72,13 +72,13 @@ def _node(tree: ast.expr, conditions: Mapping[str, bool]) -> Node:
             return Negated(_node(operand, conditions))
         case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
             first, last = _node(left, conditions), _node(right, conditions)
-            terms = first.args if isinstance(first, Sum) else (first,)
-            return Sum(*terms, Negated(last) if isinstance(sign, ast.Sub) else last)
+            terms = first.args if isinstance(first, Addition) else (first,)
+            return Addition(*terms, Negated(last) if isinstance(sign, ast.Sub) else last)
         case ast.BinOp(left, ast.Mult() | ast.Pow() as sign, right):
             first, last = _node(left, conditions), _node(right, conditions)
             if isinstance(first, Num) or isinstance(last, Num):
-                return Product(first, last)
-            return MatMul(first, last) if isinstance(sign, ast.Pow) else Hadamard(first, last)
+                return Multiplication(first, last)
+            return MatrixProduct(first, last) if isinstance(sign, ast.Pow) else Hadamard(first, last)
         case ast.IfExp(test, body, otherwise):
             if ast.unparse(test) not in conditions:
                 raise InputError(f"a condition must be one of: {', '.join(conditions)}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Literal
 
-from lstm_sym.algebra.nodes import MatMul, Sigmoid, Sum, Transposed, var
+from lstm_sym.algebra.nodes import Addition, MatrixProduct, Sigmoid, Transposed, var
 from lstm_sym.networks.cell import Cell, Declaration, activated, assemble
 from lstm_sym.networks.equations import Equation
 from lstm_sym.networks.sizing import Weight
@@ -17,7 +17,7 @@ FRAMEWORKS: tuple[Framework, ...] = ("textbook", "keras", "pytorch")
 
 @cache
 def dense_cell(activation: str, bias: bool, square: bool) -> Cell:
-    net = Sum(MatMul(var("Why"), var("x", 0)), var("by"))
+    net = Addition(MatrixProduct(var("Why"), var("x", 0)), var("by"))
     equation = Equation(var("output", 0), activated(activation, net))
     cell = assemble(Declaration("dense", (), "Dense"), [equation], "output", square=square)
     return cell if bias else cell.without_biases()
@@ -26,7 +26,7 @@ def dense_cell(activation: str, bias: bool, square: bool) -> Cell:
 @cache
 def embedding_cell() -> Cell:
     """x is one-hot, so this picks one row of E."""
-    equation = Equation(var("e", 0), MatMul(Transposed(var("E")), var("x", 0)))
+    equation = Equation(var("e", 0), MatrixProduct(Transposed(var("E")), var("x", 0)))
     return assemble(Declaration("embedding", (), "Embedding"), [equation], "e")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from lstm_sym.algebra.nodes import MatMul, Negated, Node, Sum, Transposed, Var
+from lstm_sym.algebra.nodes import Addition, MatrixProduct, Negated, Node, Transposed, Var
 from lstm_sym.errors import InputError, located
 from lstm_sym.networks.equations import Equation
 
@@ -28,7 +28,7 @@ def is_weight(node: Node) -> bool:
 
 def biases_in(node: Node) -> list[Node]:
     """The terms of a sum that are a weight, added or subtracted. In 1 − w, which holds no value, w is none."""
-    if not isinstance(node, Sum) or all(read.step is None for read in node.variables()):
+    if not isinstance(node, Addition) or all(read.step is None for read in node.variables()):
         return []
     return [term for term in node.args if is_weight(term.args[0] if isinstance(term, Negated) else term)]
 
@@ -82,7 +82,7 @@ class Sizing:
             raise InputError(f"{weight.name} is used both as a matrix (before ·) and as a vector")
 
     def _visit(self, node: Node, length: str, parent: Node) -> None:
-        if isinstance(node, MatMul):
+        if isinstance(node, MatrixProduct):
             left, right = node.args
             flipped = isinstance(left, Transposed)
             weight = left.args[0] if flipped else left

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lstm_sym.document.blocks import Block
-from lstm_sym.document.cell_page import equation_chains, variant_notes
+from lstm_sym.document.cell_equations import equation_chains, variant_notes
 from lstm_sym.document.diagrams.cell import cell_figures
 from lstm_sym.document.messages import messages
 from lstm_sym.errors import InputError

@@ -90,7 +90,7 @@ def final_slots(quiz: StoredQuiz) -> list[Slot]:
 def cells_of(slot: Slot) -> Sequence[Declaration]:
     """The cells whose equations the exercise relies on."""
     if slot.own:
-        from lstm_sym.exercises import own
+        from lstm_sym.exercises.topics import own
 
         return own.cells_of(slot.own)
     return form_of(slot).cells(find_cell(slot.cell, None))

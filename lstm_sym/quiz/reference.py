@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from lstm_sym.algebra.nodes import added
 from lstm_sym.derivation.count import DENSE_LETTERS, weight_groups
 from lstm_sym.document.blocks import Block, Chains, Paragraph, plain
-from lstm_sym.document.cell_page import equation_chains, variant_notes
+from lstm_sym.document.cell_equations import equation_chains, variant_notes
 from lstm_sym.document.maths import write
 from lstm_sym.document.messages import Messages
 from lstm_sym.errors import InputError
-from lstm_sym.exercises.equations import out_of_order
 from lstm_sym.exercises.forms import diagram_fact, equations_fact, order_fact
+from lstm_sym.exercises.topics.equations import out_of_order
 from lstm_sym.networks.cell import Declaration, build_cell
 from lstm_sym.networks.network import dense_cell
 from lstm_sym.quiz.planning import cells_of

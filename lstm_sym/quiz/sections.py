@@ -8,8 +8,8 @@ import msgspec
 from lstm_sym import limits
 from lstm_sym.errors import InputError, located, unknown
 from lstm_sym.exercises.model import DIFFICULTIES, LETTERS
-from lstm_sym.exercises.own import OwnProblem, OwnQuestion, check_asked
 from lstm_sym.exercises.topics import BLUEPRINT_TOPICS, topic_named
+from lstm_sym.exercises.topics.own import OwnProblem, OwnQuestion, check_asked
 from lstm_sym.files import checked, read_table
 from lstm_sym.networks.cell_file import find_cell, find_general_cell, stored_cell
 from lstm_sym.networks.layer_entry import PLAIN_TYPES

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from lstm_sym.document.blocks import Figure, Shape
 from lstm_sym.render.maths import as_text
-from lstm_sym.render.notation import parse
+from lstm_sym.render.maths_tree import parse
 
 _PER_MILLIMETRE = (0.625, 0.4)
 _ARROWS = {(1, 0): "▶", (-1, 0): "◀", (0, 1): "▼", (0, -1): "▲"}

@@ -12,7 +12,7 @@ from lstm_sym.document.blocks import (
     Text,
     Wire,
 )
-from lstm_sym.render.notation import Atom, Row, parse, width
+from lstm_sym.render.maths_tree import Atom, Row, parse, width
 from lstm_sym.render.prose import text_width
 
 PAGE_WIDTH = 47  # ems

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from lstm_sym.render.notation import (
+from lstm_sym.render.maths_tree import (
     Atom,
     Brackets,
     Fraction,

@@ -17,7 +17,7 @@ from lstm_sym.document.blocks import (
     Together,
 )
 from lstm_sym.render.layout import aligned, box_columns, given_grids, option_columns
-from lstm_sym.render.notation import Brackets, Matrix, Row, parse
+from lstm_sym.render.maths_tree import Brackets, Matrix, Row, parse
 
 PAGE_HEIGHT = 232  # millimetres, on the shortest paper
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from lstm_sym.render import maths
 from lstm_sym.render.latex_text import latex_text
-from lstm_sym.render.notation import parse, width
+from lstm_sym.render.maths_tree import parse, width
 
 _SPAN = re.compile(r"\$(?P<maths>[^$]+)\$|`(?P<code>[^`]+)`|(?P<bold>\*\*)|(?P<text>(?:\\.|[^\\$`*])+|.)", re.DOTALL)
 

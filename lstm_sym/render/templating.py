@@ -17,7 +17,7 @@ import msgspec
 from lstm_sym.document.blocks import PAPERS, Document, Figure
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.render import drawing, layout, maths, paging, prose, tables, terminal
-from lstm_sym.render.notation import Row, parse
+from lstm_sym.render.maths_tree import Row, parse
 
 _PACKAGE = Path(__file__).parent.parent
 # Inside the package once installed, beside it in a checkout.

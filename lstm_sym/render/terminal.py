@@ -6,7 +6,7 @@ import unicodedata
 from lstm_sym.document.blocks import Chains, Givens, Table
 from lstm_sym.render import layout
 from lstm_sym.render.maths import as_text
-from lstm_sym.render.notation import Row, parse
+from lstm_sym.render.maths_tree import Row, parse
 from lstm_sym.render.prose import TEXT
 
 COLUMNS = 100

@@ -6,9 +6,9 @@ from lstm_sym.document.messages import Messages, messages
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.marking.paper import Paper
 from lstm_sym.marking.results import PartResult, SheetResult, Status
-from lstm_sym.quiz.key_page import question_blocks, working_blocks
-from lstm_sym.quiz.labels import part_letter, points_number
-from lstm_sym.quiz.sheet_page import exercise_heading, reference_blocks, title_of
+from lstm_sym.pages.key_page import question_blocks, working_blocks
+from lstm_sym.pages.labels import part_letter, points_number
+from lstm_sym.pages.sheet_page import exercise_heading, reference_blocks, title_of
 from lstm_sym.quiz.stored import StoredQuiz
 
 _MOST_SHOWN = 300

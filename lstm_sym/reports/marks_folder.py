@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from lstm_sym.errors import InputError, warn
-from lstm_sym.quiz.folder import exclusively, require_empty, scratch_for, write, write_errors_named
+from lstm_sym.folders import exclusively, require_empty, scratch_for, write, write_errors_named
 
 # A line for each file that was written, as sha256sum prints them.
 _MANIFEST = ".written-by-lstm-quiz"

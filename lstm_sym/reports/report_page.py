@@ -8,9 +8,9 @@ from lstm_sym.document.blocks import Block, Bullets, Document, Figure, Heading, 
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.marking.classroom import ClassMarks
 from lstm_sym.marking.results import SheetResult, Status
+from lstm_sym.pages.labels import points_number
+from lstm_sym.pages.sheet_page import title_of
 from lstm_sym.people.ids import in_natural_order
-from lstm_sym.quiz.labels import points_number
-from lstm_sym.quiz.sheet_page import title_of
 from lstm_sym.quiz.stored import StoredQuiz
 from lstm_sym.responses.notices import gravest_first
 

@@ -11,8 +11,8 @@ from werkzeug.exceptions import HTTPException
 
 from lstm_sym import limits
 from lstm_sym.document.messages import languages, messages
+from lstm_sym.pages.labels import points_number
 from lstm_sym.practice.learner import Learner
-from lstm_sym.quiz.labels import points_number
 from lstm_sym.render import prose
 from lstm_sym.render.templating import BUILT_IN, TEMPLATES
 from lstm_sym.web.views import views

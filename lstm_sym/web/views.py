@@ -12,11 +12,11 @@ from lstm_sym.errors import InputError
 from lstm_sym.exercises.model import DIFFICULTIES
 from lstm_sym.exercises.topics import TOPICS
 from lstm_sym.networks.cells import CELLS
+from lstm_sym.pages.key_page import answer_blocks, working_blocks
+from lstm_sym.pages.labels import part_letter
 from lstm_sym.practice.drill import DECIMALS, Drill, Link, drill_at
 from lstm_sym.practice.hints import hints_for
 from lstm_sym.practice.learner import another_like
-from lstm_sym.quiz.key_page import answer_blocks, working_blocks
-from lstm_sym.quiz.labels import part_letter
 from lstm_sym.render.templating import TEMPLATES
 from lstm_sym.reports.feedback_page import verdict
 

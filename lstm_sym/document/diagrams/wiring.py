@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
 
-from lstm_sym.algebra.nodes import Function, Hadamard, MatMul, Negated, Node, Sum, Var
+from lstm_sym.algebra.nodes import Addition, Entrywise, Hadamard, MatrixProduct, Negated, Node, Var
 from lstm_sym.document.blocks import Maths
 from lstm_sym.document.maths import at_step, symbol
 from lstm_sym.networks.cell import Cell
@@ -43,21 +43,21 @@ class _Equation:
             return f"{node.name} in"
         name = next(self.names)
         operands = list(node.args)
-        if isinstance(node, Function):
+        if isinstance(node, Entrywise):
             operands = _weighted_sum(node.args[0])
             nodes[name] = ("circle" if operands == [node.args[0]] else "box", node.spelling)
-        elif isinstance(node, MatMul):
+        elif isinstance(node, MatrixProduct):
             nodes[name], operands = ("box", symbol(node.variables()[0])), operands[1:]
         elif isinstance(node.args[-1], Negated):
             nodes[name], operands = ("circle", "1−"), list(node.args[-1].args)
         else:
-            nodes[name] = ("circle", "+" if isinstance(node, Sum) else "×")
+            nodes[name] = ("circle", "+" if isinstance(node, Addition) else "×")
         self.wiring.edges += [(self.add(operand), name) for operand in operands]
         return name
 
 
 def _weighted_sum(node: Node) -> list[Node]:
     """What feeds an activation, once its weights and biases are taken into its box."""
-    if isinstance(node, Sum | MatMul) or (isinstance(node, Hadamard) and any(map(is_weight, node.args))):
+    if isinstance(node, Addition | MatrixProduct) or (isinstance(node, Hadamard) and any(map(is_weight, node.args))):
         return [inner for arg in node.args if not is_weight(arg) for inner in _weighted_sum(arg)]
     return [node]

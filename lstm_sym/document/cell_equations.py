@@ -1,0 +1,65 @@
+"""A cell's equations and the terms of its formula, wherever they are printed."""
+
+from collections.abc import Iterable
+
+from lstm_sym.algebra.nodes import var
+from lstm_sym.derivation.count import LayerCount
+from lstm_sym.document.blocks import Block, Chains, Maths, Paragraph, Text
+from lstm_sym.document.maths import at_step, symbol, write
+from lstm_sym.document.messages import Messages
+from lstm_sym.networks.cell import Cell, Declaration, build_cell
+from lstm_sym.networks.equations import Equation
+
+
+def equation_chains(equations: Iterable[Equation]) -> Chains:
+    return Chains([[at_step(each.target.name), write(each.expression, relative=True)] for each in equations])
+
+
+def equation_text(equation: Equation) -> Text:
+    return f"${at_step(equation.target.name)} = {write(equation.expression, relative=True)}$"
+
+
+def variant_notes(declaration: Declaration, cell: Cell, say: Messages, reset_after: bool = False) -> list[Block]:
+    """How the equations differ from `cell`'s when m = n, or with the other `reset_after`."""
+    others = {
+        "m == n": (say("cell.when-square"), build_cell(declaration, True, reset_after)),
+        "reset_after": (
+            say("cell.when-reset-before" if reset_after else "cell.when-reset-after"),
+            build_cell(declaration, False, not reset_after),
+        ),
+    }
+    blocks: list[Block] = []
+    for words, other in others.values():
+        if changed := [each for each in other.equations if each not in cell.equations]:
+            blocks += [Paragraph(words), equation_chains(changed)]
+    return blocks
+
+
+def listed_values(names: Iterable[str], say: Messages, offset: int = 0) -> Text:
+    """A cell's values at step t + offset, as a list in prose."""
+    return say.listed([f"${at_step(name, offset)}$" for name in names])
+
+
+def group_reasons(count: LayerCount, say: Messages) -> list[Text]:
+    """A sentence for each term of a layer's formula."""
+    reasons = []
+    for group in count.groups:
+        formula: Maths = write(group.formula(count.letters))
+        if not group.columns and not group.biases:
+            names = say.listed([f"${symbol(var(name))}$" for name in group.owners])
+            reasons.append(say("cell.group-vectors", formula=formula, names=names, rows=group.rows))
+            continue
+        parts = [say(f"cell.per-unit.{'input' if letter == 'm' else 'state'}", size=letter) for letter in group.columns]
+        parts += [say("cell.per-unit.bias", count=group.biases)] * bool(group.biases)
+        names = listed_values(group.owners, say)
+        reasons.append(
+            say(
+                "cell.group",
+                formula=formula,
+                sets=len(group.owners),
+                names=names,
+                rows=group.rows,
+                parts=say.listed(parts),
+            )
+        )
+    return reasons

@@ -1,0 +1,256 @@
+"""The order of a timestep, the equations themselves, and what their symbols are."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from lstm_sym.algebra.nodes import Addition, MatrixProduct, Node, Tanh, Var, var
+from lstm_sym.derivation.forward import Step, unroll
+from lstm_sym.derivation.mistakes import CELL_RULES
+from lstm_sym.derivation.selection import needed_steps
+from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text
+from lstm_sym.document.cell_equations import equation_chains, equation_text
+from lstm_sym.document.diagrams.cell import cell_figures
+from lstm_sym.document.maths import at_step, symbol, write
+from lstm_sym.exercises.forms import (
+    EASY,
+    HARD,
+    MEDIUM,
+    Draw,
+    Drawn,
+    Form,
+    Topic,
+    equations_fact,
+    order_fact,
+    usual_questions,
+)
+from lstm_sym.exercises.labelling import LABELLING
+from lstm_sym.exercises.model import Exercise
+from lstm_sym.exercises.parts import choice, ordering
+from lstm_sym.networks.cell import Cell, Declaration, build_cell
+from lstm_sym.networks.equations import Equation
+from lstm_sym.networks.problem import read_problem
+from lstm_sym.networks.sizing import Weight
+
+
+def out_of_order(equations: Sequence[Equation]) -> list[Equation]:
+    """Alphabetical, unless that happens to be an order in which they can be computed."""
+    listed = sorted(equations, key=lambda each: each.target.name.lower())
+    names = [each.target.name for each in listed]
+    computable = all(set(each.needs()).isdisjoint(names[place:]) for place, each in enumerate(listed))
+    return listed[::-1] if computable else listed
+
+
+def _steps(draw: Draw, timesteps: int) -> Sequence[Step]:
+    table = {"input": {"timesteps": timesteps, "features": 1}, "layers": [{"type": draw.type, "units": 2}]}
+    return unroll(read_problem(table).network).steps
+
+
+def _order_exercise(
+    draw: Draw, steps: Sequence[Step], shown: Sequence[Step], names: list[Text], prompt: Text
+) -> Exercise:
+    needs = [needed_steps(steps, [step.target.key]) for step in shown]
+    before = {(a, b) for a, b in combinations(range(len(shown)), 2) if shown[a] in needs[b]}
+    direct = [(a, b) for a, b in sorted(before) if not any((a, c) in before and (c, b) in before for c in range(b))]
+    reasons = [
+        draw.say("equations.needs", value=name[0].upper() + name[1:], needs=draw.say.listed(needed))
+        for place, name in enumerate(names)
+        if (needed := [names[a] for a, b in direct if b == place])
+    ]
+    return Exercise(
+        minutes=2,
+        parts=[ordering(draw, prompt, names, before)],
+        solution=[Bullets(reasons)],
+        why=draw.say("equations.why-order"),
+    )
+
+
+def order_timestep(draw: Draw) -> Exercise:
+    steps = _steps(draw, 1)
+    # In words where students know them: a calculation on the same sheet lists the symbols in a right order.
+    names = [
+        draw.say(f"role.the.{draw.cell.roles[step.target.name]}")
+        if draw.cell.memorised
+        else f"${at_step(step.target.name)}$"
+        for step in steps
+    ]
+    exercise = _order_exercise(draw, steps, steps, names, draw.say("equations.ask-order", title=draw.title))
+    exercise.solution[:0] = [equation_chains(draw.general.equations), *cell_figures(draw.cell, draw.say)]
+    return exercise
+
+
+def order_across(draw: Draw) -> Exercise:
+    timesteps = int(draw.subject[-1])
+    steps = _steps(draw, timesteps)
+    picked = draw.rng.shuffled(steps)[: 3 + draw.level]
+    shown = [step for step in steps if step in picked]
+    draw.require(len({step.target.step for step in shown}) == timesteps)
+    names = [f"${symbol(step.target)}$" for step in shown]
+    return _order_exercise(
+        draw, steps, shown, names, draw.say("equations.ask-order-across", title=draw.title, T=timesteps)
+    )
+
+
+def _wrong_step(cell: Cell, node: Node) -> Node:
+    """tanh(C(t)) → tanh(C(t-1)), and W·x(t) → W·x(t-1)"""
+    read = node.args[-1] if isinstance(node, Tanh | MatrixProduct) else None
+    return node.rebuilt([*node.args[:-1], var(read.name, -1)]) if isinstance(read, Var) and read.step == 0 else node
+
+
+def _wrong_state(cell: Cell, node: Node) -> Node:
+    """h(t-1) ↔ C(t-1); with a single state, h(t-1) → x(t-1)"""
+    if not isinstance(node, Var) or node.step != -1:
+        return node
+    return var(next((name for name in cell.states if name != node.name), "x"), -1)
+
+
+def _sum_for_product(cell: Cell, node: Node) -> Node:
+    """o ⊙ tanh(C) → o + tanh(C)"""
+    return Addition(*node.args) if node == cell.equations[-1].expression and len(node.args) == 2 else node
+
+
+# Slips of memory that keep an equation's length, so that length says nothing.
+_SLIPS = {name: CELL_RULES[name] for name in ("swapped-activations", "swapped-gates", "swapped-complement")} | {
+    "wrong-step": _wrong_step,
+    "wrong-state": _wrong_state,
+    "sum-for-product": _sum_for_product,
+}
+
+
+def _slipped(cell: Cell, expression: Node, slip: str) -> Node:
+    return expression.rewritten(lambda node: _SLIPS[slip](cell, node))
+
+
+def _slips_of(draw: Draw, equation: Equation) -> list[str]:
+    right = equation.expression
+    return draw.rng.shuffled(slip for slip in _SLIPS if _slipped(draw.general, right, slip) != right)
+
+
+def missing_equation(draw: Draw) -> Exercise:
+    """Two slips, alone and together, so that the right option is not the one that the others resemble."""
+    say, cell = draw.say, draw.general
+    missing = draw.rng.pick(cell.equations)
+    first, second = _slips_of(draw, missing)[:2]
+    once, other = (_slipped(cell, missing.expression, slip) for slip in (first, second))
+    wrong = [(once, first), (other, second), (_slipped(cell, once, second), "")]
+    options = [(f"${write(expression, True)}$", slip) for expression, slip in wrong]
+    part = choice(
+        draw,
+        say("equations.ask-missing", title=draw.title, name=at_step(missing.target.name)),
+        f"${write(missing.expression, True)}$",
+        options,
+    )
+    draw.require(len(part.options) == 4)
+    others = [each for each in cell.equations if each != missing]
+    shown: list[Block] = (
+        [Paragraph(say("equations.all-but-one", title=draw.title)), equation_chains(out_of_order(others))]
+        if others
+        else []
+    )
+    return Exercise(
+        minutes=2,
+        statement=shown,
+        parts=[part],
+        solution=[equation_chains([missing])],
+        why=say("equations.why-missing"),
+    )
+
+
+def miscopied_equation(draw: Draw) -> Exercise:
+    say, cell = draw.say, draw.general
+    faulty, *sound = draw.rng.shuffled(cell.equations)
+    slip = _slips_of(draw, faulty)[0]
+    copied = replace(faulty, expression=_slipped(cell, faulty.expression, slip))
+    part = choice(
+        draw, say("equations.ask-miscopied", title=draw.title), equation_text(copied), map(equation_text, sound)
+    )
+    return Exercise(minutes=2, parts=[part], solution=[equation_chains([faulty])], why=say(f"mistake.{slip}"))
+
+
+def _weight_meaning(draw: Draw, kind: str, source: Var | None, owner: str) -> Text:
+    say, roles = draw.say, draw.cell.roles
+    into = say(f"role.the.{roles[owner]}") if owner in roles else f"${at_step(owner)}$"
+    if source is None:
+        return say(f"equations.meaning.{kind}", into=into)
+    return say(f"equations.meaning.{kind}", source=at_step(source.name, source.step or 0), into=into)
+
+
+def _symbols(cell: Declaration, level: int) -> Iterator[str]:
+    general = build_cell(cell)
+    values = ["x", "previous", "y", *(name for name in general.names if name in cell.roles or name == "h")]
+    weights = [weight.name for weight in general.weights if weight.kind == "bias" or weight.reads]
+    for name in values * (level < HARD) + weights * (level > EASY or len(values) < 6):
+        yield f"{cell.name}:symbol:{name}"
+
+
+def _weight_options(draw: Draw, weight: Weight) -> tuple[Text, list[Text]]:
+    """Two sources into two places, where the cell has that many."""
+    weights = draw.rng.shuffled(each for each in draw.general.weights if each.kind == "bias" or each.reads)
+    rival = next((each for each in weights if each.owner == weight.owner and each.reads != weight.reads), weights[0])
+    place = next((each.owner for each in weights if each.owner != weight.owner), "output")
+    right, *wrong = (
+        _weight_meaning(draw, each.kind, each.reads, owner)
+        for owner in (weight.owner, place)
+        for each in (weight, rival)
+    )
+    return right, wrong
+
+
+def name_symbol(draw: Draw) -> Exercise:
+    say, cell, name = draw.say, draw.general, draw.subject.rpartition(":")[2]
+    weight = next((each for each in cell.weights if each.name == name), None)
+    if weight:
+        shown, (right, wrong) = symbol(var(name)), _weight_options(draw, weight)
+        source = next(each for each in cell.equations if each.target.name == weight.owner)
+    else:
+        roles = {"x": "x", "previous": "previous", "y": "y", **draw.cell.roles, "h": "current"}
+        shown = {"previous": at_step("h", -1), "y": "y"}.get(name) or at_step(name)
+        right = say(f"role.the.{roles[name]}")
+        wrong = draw.rng.shuffled(say(f"role.the.{role}") for role in dict.fromkeys(roles.values()))
+        source = next((each for each in cell.equations if each.target.name == name), cell.equations[0])
+    part = choice(draw, say("equations.ask-symbol", title=draw.title, symbol=shown), right, wrong)
+    why = say("equations.why-weight" if weight else "equations.why-value")
+    return Exercise(minutes=1, parts=[part], solution=[] if name == "y" else [equation_chains([source])], why=why)
+
+
+def _has_order(cell: Declaration) -> bool:
+    return len(cell.equations) >= 3
+
+
+def _recalled(cell: Declaration, level: int) -> list[str]:
+    """A sheet prints the equations of any other cell."""
+    return [equations_fact(cell)] if cell.memorised else []
+
+
+def _equation_asked(drawn: Drawn) -> list[object]:
+    """The cell's equations, and the one picked, so that a make-up that must repeat them picks another."""
+    return [*usual_questions(drawn), ("equation", drawn.exercise.solution)]
+
+
+def _symbol_asked(drawn: Drawn) -> list[object]:
+    """The same for every cell in which the symbol means the same, as x(t) does in all."""
+    name, roles = drawn.exercise.subject.rpartition(":")[2], drawn.cell.roles
+    for weight in build_cell(drawn.cell).weights:
+        if weight.name == name:
+            return [("symbol", name, weight.kind, weight.reads and weight.reads.key, roles.get(weight.owner))]
+    return [("symbol", name, None if name == "h" else roles.get(name))]
+
+
+TOPIC = Topic(
+    "equations",
+    [
+        Form("order", order_timestep, suits=_has_order, subjects=lambda cell, level: [order_fact(cell)]),
+        Form("missing", missing_equation, subjects=_recalled, questions=_equation_asked),
+        Form("symbol", name_symbol, subjects=_symbols, questions=_symbol_asked),
+        *LABELLING,
+        Form("miscopied", miscopied_equation, [MEDIUM, HARD], _has_order, _recalled, questions=_equation_asked),
+        Form(
+            "across",
+            order_across,
+            [MEDIUM, HARD],
+            _has_order,
+            lambda cell, level: [f"{cell.name}:across-{T}" for T in (2, 3)],
+            questions=lambda drawn: [("across", sorted(drawn.exercise.parts[0].options))],
+        ),
+    ],
+)

@@ -1,0 +1,61 @@
+"""Open questions, which a person marks by a rubric. Only a blueprint asks for them."""
+
+from lstm_sym.document.blocks import Block
+from lstm_sym.document.cell_equations import listed_values
+from lstm_sym.document.diagrams.unfolded import unfolded_figure
+from lstm_sym.exercises.forms import Draw, Form, Topic, diagram_fact
+from lstm_sym.exercises.model import Criterion, Exercise, Part
+from lstm_sym.exercises.topics.formula import factor_subject, like_sets
+from lstm_sym.networks.cell import build_cell
+
+
+def _open(draw: Draw, name: str, minutes: int, solution: list[Block], **values: object) -> Exercise:
+    entry, values = draw.say.entry(f"explain.{name}"), values | {"title": draw.title}
+    rubric = [Criterion(1, text.format(**values)) for text in entry["rubric"]]
+    prompt, answer = (entry[key].format(**values) for key in ("ask", "answer"))
+    return Exercise(
+        minutes=minutes,
+        parts=[Part(kind="open", prompt=prompt, answer=answer, points=len(rubric), rubric=rubric)],
+        solution=solution,
+    )
+
+
+def factor(draw: Draw) -> Exercise:
+    sets = like_sets(draw.cell)
+    assert sets is not None
+    return _open(draw, "factor", 4, [], sets=len(sets.owners), names=listed_values(sets.owners, draw.say))
+
+
+def unfolded(draw: Draw) -> Exercise:
+    return _open(
+        draw,
+        "unfolded",
+        5,
+        [unfolded_figure(draw.general, 3, draw.say)],
+        states=listed_values(draw.general.states, draw.say),
+    )
+
+
+def vanishing(draw: Draw) -> Exercise:
+    return _open(draw, "vanishing", 6, [])
+
+
+TOPIC = Topic(
+    "explain",
+    [
+        Form("factor", factor, subjects=factor_subject),
+        Form(
+            "unfolded",
+            unfolded,
+            suits=lambda cell: bool(build_cell(cell).states),
+            subjects=lambda cell, level: [diagram_fact(cell)],
+        ),
+        Form(
+            "vanishing",
+            vanishing,
+            subjects=lambda cell, level: ["concept:vanishing-cause"],
+            cells=lambda cell: [],
+            questions=lambda drawn: ["concept:vanishing-cause", "concept:gradient-path"],
+        ),
+    ],
+)

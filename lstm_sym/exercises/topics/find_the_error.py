@@ -1,0 +1,176 @@
+"""A worked solution with one planted mistake, carried through. The student finds it and mends it."""
+
+from collections.abc import Sequence
+from math import ceil
+
+from msgspec import structs
+
+from lstm_sym.derivation.calculation import Calculation
+from lstm_sym.derivation.count import layer_quantity
+from lstm_sym.derivation.count_mistakes import RULES, mistaken_counts
+from lstm_sym.derivation.forward import Step
+from lstm_sym.derivation.selection import operations
+from lstm_sym.derivation.solution import Solved
+from lstm_sym.document.blocks import Chains, Maths, Paragraph
+from lstm_sym.document.worked_count import layer_chains
+from lstm_sym.document.worked_trace import step_chain
+from lstm_sym.exercises.calculating import SECONDS_PER_OPERATION, Asking, conventions, solved_for
+from lstm_sym.exercises.counting import convention, count_part, counts_of, described, network_counted
+from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, equations_fact, order_fact
+from lstm_sym.exercises.model import Exercise, Part
+from lstm_sym.exercises.numbers import Sizes, inputs, planned_sizes, weighted_layer
+from lstm_sym.exercises.parts import choice
+from lstm_sym.exercises.tasks import TEXT_TASKS, Table, draw_task, stack, text_network
+from lstm_sym.exercises.topics.backprop import keys, training_intro, training_problem
+
+# These cannot be shown as one faulty line whose own arithmetic is true.
+_UNPRINTABLE = ("dot-product", "no-output-layer")
+# A student could fairly describe one of these by another, so none is another's wrong option.
+_GROUPS = (
+    {"no-bias", "no-output-bias", "other-bias-rule"},
+    {"missing-set", "one-set"},
+    {"no-slope", "no-tanh-slope", "no-tanh", "swapped-activations"},
+    {"no-recurrent-term", "state-reset", "no-later-gradient"},
+)
+_ALIKE = {mistake: group for group in _GROUPS for mistake in group}
+_SPARE_CAUSES = (
+    "no-bias",
+    "swapped-activations",
+    "transposed-matrix",
+    "flipped-error",
+    "no-slope",
+    "ascent",
+    "swapped-gates",
+)
+
+
+def _faulty_work(chains: Sequence[list[Maths]]) -> Chains:
+    """Without the formulas, which would give the mistake away."""
+    return Chains([[chain[0], *chain[2:]] if len(chain) > 2 else chain for chain in chains], numbered_from=1)
+
+
+def _parts(draw: Draw, line: int, mended: Part, planted: str, innocent: Sequence[str]) -> list[Part]:
+    """`innocent` are mistakes that would not have given the faulty line."""
+    say = draw.say
+    parts = [
+        Part(kind="integer", prompt=say("error.ask-line"), answer=line, points=2),
+        structs.replace(mended, prompt=say("error.ask-value")),
+    ]
+    if draw.level > EASY:
+        wrong = [say(f"error.cause.{mistake}") for mistake in innocent]
+        parts.append(choice(draw, say("error.ask-cause"), say(f"error.cause.{planted}"), wrong))
+        draw.require(len(parts[-1].options) == 4)
+    return parts
+
+
+def _in_trace(draw: Draw, problem: Table, solved: Solved, whole: Asking, intro: str) -> Exercise:
+    say, steps, units = draw.say, whole.steps, solved.problem.network.layers[0].units
+    options = [
+        (step, mistake, calculation)
+        for step in steps
+        if solved.key[step.target.key].shape == (units,)
+        for mistake, calculation in whole.calculation.mistaken([step.target.key])
+    ]
+    usable = [option for option in options if option[1] not in _UNPRINTABLE]
+    draw.require(bool(usable))
+    # The line is drawn first, so that lines open to many mistakes are no likelier.
+    faulty: Step = draw.rng.pick(list(dict.fromkeys(step for step, _, _ in usable)))
+    _, planted, wrong = draw.rng.pick([option for option in usable if option[0] is faulty])
+    name, line = faulty.target.key, steps.index(faulty) + 1
+    asking = Asking(draw, solved, [name], [*whole.given, *(step.target.key for step in steps[: line - 1])])
+    values, span = wrong.as_key(whole.known), asking.calculation.span(name, asking.traces)
+    draw.require(not any(span.admits(values[name])))
+
+    def explains(calculation: Calculation) -> bool:
+        return all(calculation.span(name, calculation.traces_by_rounding_mode(whole.known)).admits(values[name]))
+
+    fitting = {mistake for step, mistake, calculation in options if step is faulty and explains(calculation)}
+    fitting |= _ALIKE.get(planted, set())
+    others = [*draw.rng.shuffled(dict.fromkeys(mistake for _, mistake, _ in usable)), *_SPARE_CAUSES]
+    return Exercise(
+        minutes=2 + ceil(operations(steps, solved.key) * SECONDS_PER_OPERATION / 120),
+        problem=problem,
+        given=asking.given,
+        statement=[
+            Paragraph(" ".join([intro, *conventions(draw, problem), say("given")])),
+            whole.shown(),
+            Paragraph(say("error.work")),
+            _faulty_work([step_chain(step, values, draw.decimals) for step in wrong.steps]),
+        ],
+        parts=_parts(draw, line, asking.parts()[0], planted, [each for each in others if each not in fitting]),
+        solution=[
+            Paragraph(say("error.should-be", line=line)),
+            Chains([step_chain(faulty, solved.key, draw.decimals)]),
+        ],
+        why=say(f"mistake.{planted}"),
+    )
+
+
+def _sizes(draw: Draw, lines_a_step: int, units: int, most: int = 4) -> Sizes:
+    """Enough lines to hide among, and few enough for one page."""
+    timesteps = min(most, max(1, (6 if draw.level == EASY or units > 1 else 12) // lines_a_step))
+    return planned_sizes(draw, [2], [units], [timesteps])
+
+
+def in_forward_pass(draw: Draw) -> Exercise:
+    sizes = _sizes(draw, len(draw.general.equations), 1 + (draw.level == HARD))
+    problem = {"x": inputs(draw, sizes), "layers": [weighted_layer(draw, sizes.m, sizes.n, initial=True)]}
+    solved = solved_for(draw, problem)
+    whole = Asking(draw, solved, keys(solved.plan.steps, "forward"))
+    return _in_trace(draw, problem, solved, whole, draw.say("backprop.layer", title=draw.title, **sizes._asdict()))
+
+
+def in_backward_pass(draw: Draw) -> Exercise:
+    lines = 2 * len(draw.general.equations)
+    sizes = _sizes(draw, lines // 2 if draw.level == HARD and lines <= 8 else lines, 1, 3 if lines <= 4 else 2)
+    problem = training_problem(draw, sizes, every_step=True)
+    solved = solved_for(draw, problem)
+    whole = Asking(draw, solved, keys(solved.plan.steps, "backward"), keys(solved.plan.steps, "forward"))
+    return _in_trace(draw, problem, solved, whole, training_intro(draw, sizes, True))
+
+
+def in_count(draw: Draw) -> Exercise:
+    say = draw.say
+    task = draw_task(draw, TEXT_TASKS) if draw.level == HARD else draw_task(draw)
+    layers = text_network(draw, task) if draw.level == HARD else stack(draw, task)
+    if draw.level == MEDIUM:
+        layers[-1]["bidirectional"] = True
+    problem = task.problem(layers)
+    counts = counts_of(problem)
+    options = [
+        (index, mistake, wrong)
+        for mistake, each in mistaken_counts(counts)
+        for index, wrong in enumerate(each)
+        if wrong.total != counts[index].total and mistake not in _UNPRINTABLE
+    ]
+    index = draw.rng.pick(sorted({option[0] for option in options}))
+    _, planted, wrong = draw.rng.pick([option for option in options if option[0] == index])
+    fitting = {mistake for place, mistake, each in options if place == index and each.total == wrong.total}
+    fitting |= _ALIKE.get(planted, set())
+    innocent = draw.rng.shuffled(dict.fromkeys(name for name, _ in RULES if name not in (*fitting, *_UNPRINTABLE)))
+    chains = layer_chains([*counts[:index], wrong, *counts[index + 1 :]])
+    mended = count_part("", counts, lambda each: each[index].total, layer_quantity(index + 1), 2)
+    return Exercise(
+        minutes=3 + draw.level,
+        problem=problem,
+        statement=[
+            Paragraph(say("parameters.network-for", task=task.text)),
+            described([count.layer for count in counts], say),
+            convention(problem, counts, say),
+            Paragraph(say("error.work-count")),
+            _faulty_work([*chains[:-1], [chains[-1][0], "", *chains[-1][1:]]]),
+        ],
+        parts=_parts(draw, index + 1, mended, planted, innocent),
+        solution=[Paragraph(say("error.should-be", line=index + 1)), Chains([layer_chains(counts)[index]])],
+        why=say(f"mistake.{planted}"),
+    )
+
+
+TOPIC = Topic(
+    "find-the-error",
+    [
+        Form("forward", in_forward_pass, prints=lambda cell: [order_fact(cell), equations_fact(cell)]),
+        Form("count", in_count, prints=lambda cell: [f"{cell.name}:formula:factor"], questions=network_counted),
+        Form("backward", in_backward_pass, [MEDIUM, HARD]),
+    ],
+)

@@ -1,0 +1,194 @@
+"""Writing the count in m, n and k."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lstm_sym.algebra.nodes import Multiplication, Node, added, num, var
+from lstm_sym.derivation.count import Counts, Group, LayerCount, total, weight_groups
+from lstm_sym.derivation.count_mistakes import mistaken_counts
+from lstm_sym.document.blocks import Block, Bullets, Chains, Paragraph
+from lstm_sym.document.cell_equations import group_reasons, listed_values
+from lstm_sym.document.maths import python_syntax, write
+from lstm_sym.document.worked_count import sizes_text
+from lstm_sym.exercises.counting import convention, counts_of
+from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Drawn, Form, Topic
+from lstm_sym.exercises.model import Exercise, Part, WrongAnswer
+from lstm_sym.exercises.parts import choice
+from lstm_sym.networks.cell import Declaration, build_cell
+from lstm_sym.networks.cell_file import stored_cell
+
+# Stand-ins for the letters, so that a layer's input width says which letter it came from.
+_M, _N, _K, _T = 7, 101, 1009, 13
+_WIDTHS: dict[int, Node] = {_M: var("m"), _N: var("n"), 2 * _N: Multiplication(num(2), var("n"))}
+_ALL, _BOTH_WAYS = {"return_sequences": True}, {"bidirectional": True}
+
+
+@dataclass(frozen=True)
+class _Case:
+    """A network to count, given as the options of each recurrent layer, and which weights to count."""
+
+    levels: Sequence[int]
+    layers: Sequence[dict[str, Any]] = ({},)
+    output_layer: bool = False
+    framework: str = "textbook"
+    only: Callable[[Group], Group] | None = None
+
+
+_CASES = {
+    "layer": _Case([EASY]),
+    "one-set": _Case([EASY], only=lambda group: replace(group, owners=group.owners[:1])),
+    "input-weights": _Case([EASY], only=lambda group: replace(group, columns=("m",), biases=0)),
+    "recurrent-weights": _Case([EASY], only=lambda group: replace(group, columns=("n",), biases=0)),
+    "biases": _Case([EASY], only=lambda group: replace(group, columns=())),
+    "network": _Case([EASY, MEDIUM], output_layer=True),
+    "no-bias": _Case([EASY, MEDIUM], [{"bias": False}]),
+    "each-step": _Case([MEDIUM], [_ALL], output_layer=True),
+    "pytorch": _Case([MEDIUM], framework="pytorch"),
+    "bidirectional": _Case([MEDIUM], [_BOTH_WAYS]),
+    "stacked": _Case([MEDIUM, HARD], [_ALL, {}]),
+    "pytorch-network": _Case([MEDIUM, HARD], output_layer=True, framework="pytorch"),
+    "summed-network": _Case([HARD], [_BOTH_WAYS | {"merge": "sum"}], output_layer=True),
+    "bidirectional-network": _Case([HARD], [_BOTH_WAYS], output_layer=True),
+    "stacked-network": _Case([HARD], [_ALL, {}], output_layer=True),
+    "three-layers": _Case([HARD], [_ALL, _ALL, {}]),
+    "stacked-on-bidirectional": _Case([HARD], [_ALL | _BOTH_WAYS, {}]),
+}
+
+
+def like_sets(cell: Declaration) -> Group | None:
+    """The cell's weight sets, if they are all it has and each is the usual m + n + 1."""
+    first, *others = weight_groups(build_cell(cell)) or [None]
+    return first if first and not others and (first.columns, first.biases) == (("m", "n"), 1) else None
+
+
+def _cases(cell: Declaration, level: int) -> Iterator[str]:
+    sets = like_sets(cell)
+    for name, case in _CASES.items():
+        fits = not case.only or (sets is not None and (name != "one-set" or len(sets.owners) > 1))
+        if level in case.levels and fits and (case.framework == "textbook" or case.framework in cell.classes):
+            yield name
+
+
+def _subjects(cell: Declaration, level: int) -> list[str]:
+    return [f"{cell.name}:formula:{name}" for name in _cases(cell, level)]
+
+
+def _in_letters(count: LayerCount) -> Node:
+    return count.formula().substituted({count.letters.get("m", "m"): _WIDTHS[count.layer.inputs]})
+
+
+def _formula(counts: Counts) -> Node:
+    return added([_in_letters(count) for count in counts if count.groups])
+
+
+def write_formula(draw: Draw) -> Exercise:
+    return _formula_exercise(draw, draw.subject.rpartition(":")[2], {})
+
+
+def write_in_n(draw: Draw) -> Exercise:
+    """With numbers for the sizes that the task fixes, so that only the number of units is left to choose."""
+    name = draw.plan.pick([name for name in _cases(draw.cell, draw.level) if not _CASES[name].only])
+    fixed = {"m": draw.size("m", range(2, 301))}
+    return _formula_exercise(
+        draw, name, fixed | ({"k": draw.size("k", range(2, 13))} if _CASES[name].output_layer else {})
+    )
+
+
+def _problem_of(case: _Case, cell: Declaration) -> dict[str, Any]:
+    layers = [{"type": stored_cell(cell), "units": _N, **options} for options in case.layers]
+    if case.output_layer:
+        layers.append({"type": "dense", "units": _K})
+    return {"framework": case.framework, "input": {"features": _M, "timesteps": _T}, "layers": layers}
+
+
+def _counted(case: _Case, whole: Counts) -> Counts:
+    """The weights that the case asks for."""
+    return [replace(count, groups=tuple(map(case.only, count.groups))) for count in whole] if case.only else whole
+
+
+def _formula_asked(drawn: Drawn) -> list[object]:
+    """The formula's value at the stand-ins, which is the same for "network" and "each-step"."""
+    case = _CASES[drawn.exercise.subject.rpartition(":")[2]]
+    return [("formula", total(_counted(case, counts_of(_problem_of(case, drawn.cell)))))]
+
+
+def _formula_exercise(draw: Draw, name: str, fixed: dict[str, int]) -> Exercise:
+    say, case = draw.say, _CASES[name]
+    numbers = {letter: num(size) for letter, size in fixed.items()}
+    problem = _problem_of(case, draw.cell)
+    whole = counts_of(problem)
+    counts = _counted(case, whole)
+    wrong = [(mistake, each) for mistake, each in mistaken_counts(counts) if total(each) not in (0, total(counts))]
+    if case.only:
+        wrong = [(mistake, each) for mistake, each in wrong if each[0].groups[0].biases or each[0].groups[0].columns]
+    statement: list[Block] = [Paragraph(say(f"formula.case.{name}", title=draw.title))]
+    if draw.cell.depends_on("m == n"):
+        statement.append(Paragraph(say("formula.unequal")))
+    if name != "no-bias":
+        statement.append(convention(problem, counts, say))
+    general = _formula(counts)
+    right = general.substituted(numbers)
+    mistakes = list(
+        dict.fromkeys(
+            WrongAnswer(mistake, python_syntax(_formula(each).substituted(numbers))) for mistake, each in wrong
+        )
+    )
+    letters = say.listed([f"${letter}$" for letter in "mnk"[: 2 + case.output_layer] if letter not in fixed])
+    prompt = say("formula.ask-fixed" if fixed else "formula.ask", letters=letters, sizes=sizes_text(fixed))
+    stated = [Paragraph(say("count.with", layer=draw.title, sizes=sizes_text(fixed)))] * bool(fixed)
+    return Exercise(
+        minutes=2 + (draw.level == HARD),
+        statement=statement,
+        parts=[Part(kind="formula", prompt=prompt, answer=python_syntax(right), points=2, mistakes=mistakes)],
+        solution=[
+            Bullets(group_reasons(whole[0], say)),
+            *stated,
+            Chains([["P", *dict.fromkeys([write(general), write(right)])]]),
+        ],
+        why=say(f"formula.why.{name}"),
+    )
+
+
+def factor_subject(cell: Declaration, level: int) -> list[str]:
+    sets = like_sets(cell)
+    return [f"{cell.name}:formula:factor"] if sets and len(sets.owners) > 1 else []
+
+
+def _factor_exercise(draw: Draw, part: Callable[[Group], Part]) -> Exercise:
+    sets = like_sets(draw.cell)
+    assert sets is not None
+    names = listed_values(sets.owners, draw.say)
+    why = draw.say("formula.factor.why", sets=len(sets.owners), names=names, gates=len(draw.general.gates))
+    return Exercise(minutes=1, parts=[part(sets)], why=why)
+
+
+def explain_factor(draw: Draw) -> Exercise:
+    def part(sets: Group) -> Part:
+        say, count = draw.say, len(sets.owners)
+        wrong = draw.rng.shuffled(text.format(sets=count) for text in say.entry("formula.factor.wrong"))
+        prompt = say("formula.factor.ask", title=draw.title, sets=count)
+        return choice(draw, prompt, say("formula.factor.right", sets=count), wrong)
+
+    return _factor_exercise(draw, part)
+
+
+def count_sets(draw: Draw) -> Exercise:
+    def part(sets: Group) -> Part:
+        prompt, count = draw.say("formula.factor.ask-sets", title=draw.title), len(sets.owners)
+        return Part(
+            kind="integer", prompt=prompt, answer=count, points=1, mistakes=[WrongAnswer("missing-set", count - 1)]
+        )
+
+    return _factor_exercise(draw, part)
+
+
+TOPIC = Topic(
+    "formula",
+    [
+        Form("write", write_formula, subjects=_subjects, questions=_formula_asked),
+        Form("in-n", write_in_n),
+        Form("factor", explain_factor, [EASY, MEDIUM], subjects=factor_subject),
+        Form("sets", count_sets, [EASY, MEDIUM], subjects=factor_subject),
+    ],
+)

@@ -1,0 +1,175 @@
+"""The lecturer's own problems and questions."""
+
+from math import ceil
+from typing import Any
+
+import msgspec
+
+from lstm_sym.algebra.rounding import printed
+from lstm_sym.derivation.count import count_quantities
+from lstm_sym.derivation.selection import needed_steps, operations
+from lstm_sym.derivation.solution import Solved, solve_problem
+from lstm_sym.document.blocks import Block, Paragraph, Text, plain
+from lstm_sym.document.maths import in_prose, symbol
+from lstm_sym.document.worked_count import worked_count
+from lstm_sym.document.worked_trace import MOST_STEPS_IN_FULL, MOST_UNITS_IN_FULL, worked_steps
+from lstm_sym.errors import InputError, unknown
+from lstm_sym.exercises.calculating import SECONDS_PER_OPERATION, Asking, decimal_part
+from lstm_sym.exercises.counting import convention, described, layer_parts
+from lstm_sym.exercises.forms import Draw, Form, Topic
+from lstm_sym.exercises.model import LETTERS, Criterion, Exercise, Part, WrongAnswer
+from lstm_sym.exercises.topics.forward import handed_on
+from lstm_sym.networks.cell import Declaration
+from lstm_sym.networks.problem import read_problem
+
+
+class OwnProblem(msgspec.Struct):
+    problem: Any
+    ask: list[str]
+    text: str
+
+
+class OwnQuestion(msgspec.Struct):
+    question: str
+    answer: str | bool  # with options, the right one's text
+    options: list[str]
+    shuffle: bool
+    rubric: list[tuple[float, str]]
+    why: str
+    minutes: int | None
+    maths: bool
+
+
+def _asked(own: OwnProblem, solved: Solved) -> list[str]:
+    """`output` stands for the last layer's values, and `parameters` for the count."""
+    if not own.ask:
+        last = [step.target.key for step in solved.plan.steps if step.stage == "loss"][-1:]
+        return [*handed_on(solved), *last] or ["parameters"]
+    outputs = [output.key for output in solved.plan.outputs]
+    return [name for each in own.ask for name in (outputs if each == "output" and outputs else [each.replace(" ", "")])]
+
+
+def check_asked(own: OwnProblem) -> None:
+    solved = solve_problem(read_problem(own.problem), 4)
+    known = ["parameters", *(step.target.key for step in solved.plan.steps)]
+    for name in _asked(own, solved):
+        if name not in known:
+            raise unknown("quantity", name, known)
+    longest = max((length for value in solved.problem.given.values() for length in value.shape), default=0)
+    if longest > 2 * MOST_UNITS_IN_FULL or (longest and (solved.problem.network.timesteps or 0) > MOST_STEPS_IN_FULL):
+        raise InputError(
+            f"is too large to work by hand: at most {2 * MOST_UNITS_IN_FULL} entries a vector "
+            f"and {MOST_STEPS_IN_FULL} timesteps"
+        )
+
+
+def own_problem(draw: Draw) -> Exercise:
+    say, own = draw.say, msgspec.convert(draw.own, OwnProblem)
+    solved = solve_problem(read_problem(own.problem), draw.decimals)
+    if solved.decimals != draw.decimals:
+        raise InputError(f"the lecturer's problem needs at least {solved.decimals} decimals, or it takes ln 0")
+    network, asked = solved.problem.network, _asked(own, solved)
+    first = network.layers[0]
+    reads = say("own.reads-words") if first.kind == "embedding" else say("own.reads", m=first.inputs)
+    statement: list[Block] = [
+        *[Paragraph(plain(own.text))] * bool(own.text),
+        Paragraph(reads),
+        described(network.layers, say, in_full=True),
+    ]
+    parts: list[Part] = []
+    solution: list[Block] = []
+    if "parameters" in asked:
+        statement.append(convention({"framework": network.framework}, solved.counts, say))
+        parts, solution = layer_parts(solved.counts, say), worked_count(solved.counts, say)
+    minutes, values = 1 + len(parts), [name for name in asked if name not in count_quantities(solved.counts)]
+    if values:
+        on_the_way = {step.target.key for step in needed_steps(solved.plan.steps, values)}
+        asking = Asking(draw, solved, [*values, *on_the_way.intersection(handed_on(solved))])
+        statement += [
+            Paragraph(" ".join([*_conventions(draw, solved, asking), say("backprop.compute"), say("given")])),
+            asking.shown(),
+        ]
+        parts += _value_parts(asking)
+        solution += worked_steps(asking.steps, solved.key, draw.decimals, network, say)
+        minutes += ceil(operations(asking.steps, solved.key) * SECONDS_PER_OPERATION / 60)
+    return Exercise(minutes=minutes, problem=own.problem, statement=statement, parts=parts, solution=solution)
+
+
+def _value_parts(asking: Asking) -> list[Part]:
+    """The numbers are the lecturer's, so nothing is redrawn: the range is as wide as honest rounding makes it."""
+    mistaken = list(asking.calculation.mistaken_keys(asking.known))
+    parts = []
+    for step in asking.asked:
+        name = step.target.key
+        span = asking.calculation.span(name, asking.traces)
+        wrong = [
+            WrongAnswer(mistake, values[name].nested(printed))
+            for mistake, values in mistaken
+            if not all(span.admits(values[name]))
+        ]
+        parts.append(
+            decimal_part(in_prose(symbol(step.target)), asking.solved.key[name], span, quantity=name, mistakes=wrong)
+        )
+    return parts
+
+
+def _conventions(draw: Draw, solved: Solved, asking: Asking) -> list[Text]:
+    say, training = draw.say, solved.problem.training
+    stages = {step.stage for step in asking.steps}
+    notes = [say("own.dense")] * any(layer.kind == "dense" for layer in solved.problem.network.layers)
+    notes += [say("own.scopes")] * any(step.target.scope for step in asking.steps)
+    if training and stages != {"forward"}:
+        notes += [say("own.output", output=symbol(solved.plan.outputs[-1])), say(f"own.loss-{training.loss}")]
+        notes += [say("solution.deltas")] * ("backward" in stages) + [say("backprop.update")] * ("update" in stages)
+    return notes
+
+
+def _question(draw: Draw) -> tuple[OwnQuestion, Any]:
+    own = msgspec.convert(draw.own, OwnQuestion)
+
+    def text(written: str) -> Text:
+        pieces = written.split("$") if own.maths else [written]
+        return "".join(
+            f"${piece.replace('-', '−').replace('*', '×')}$" if place % 2 and piece else plain(piece)
+            for place, piece in enumerate(pieces)
+        )
+
+    return own, text
+
+
+def own_choice(draw: Draw) -> Exercise:
+    own, text = _question(draw)
+    options = draw.rng.shuffled(own.options) if own.shuffle else own.options
+    answer = LETTERS[options.index(str(own.answer))]
+    part = Part(kind="choice", prompt=text(own.question), answer=answer, points=1, options=[*map(text, options)])
+    return Exercise(minutes=own.minutes or 1, parts=[part], why=text(own.why))
+
+
+def own_statement(draw: Draw) -> Exercise:
+    own, text = _question(draw)
+    part = Part(kind="boolean", prompt=text(own.question), answer=own.answer, points=1)
+    return Exercise(
+        minutes=own.minutes or 1, statement=[Paragraph(draw.say("true-or-false"))], parts=[part], why=text(own.why)
+    )
+
+
+def own_open(draw: Draw) -> Exercise:
+    own, text = _question(draw)
+    rubric = [Criterion(points, text(words)) for points, words in own.rubric] or [Criterion(1, draw.say("own.whole"))]
+    part = Part(
+        kind="open",
+        prompt=text(own.question),
+        answer=text(own.answer),
+        points=sum(each.points for each in rubric),
+        rubric=rubric,
+    )
+    return Exercise(minutes=own.minutes or 5, parts=[part], why=text(own.why))
+
+
+def cells_of(own: dict[str, Any]) -> list[Declaration]:
+    layers = read_problem(own["problem"]).network.layers if "problem" in own else ()
+    return [layer.cell.declaration for layer in layers if layer.cell and layer.kind == "recurrent"]
+
+
+_BUILDERS = {"problem": own_problem, "choice": own_choice, "statement": own_statement, "open": own_open}
+TOPIC = Topic("own", [Form(name, build, cells=lambda cell: []) for name, build in _BUILDERS.items()])

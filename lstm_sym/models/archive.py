@@ -1,0 +1,39 @@
+"""A `.keras` file: a zip whose config.json describes the model. Its weights are never read."""
+
+import json
+import zipfile
+import zlib
+from os import PathLike
+
+from lstm_sym import limits
+from lstm_sym.errors import InputError
+from lstm_sym.models.calls import Table
+from lstm_sym.models.config import problem_from_config
+
+_NOT_KERAS = "is not a whole .keras archive; save it again with model.save('model.keras'), or use model.to_json()"
+
+
+def problem_from_archive(path: str | PathLike[str]) -> Table:
+    content = _config_bytes(path)
+    try:
+        config = json.loads(content)
+    except (ValueError, RecursionError):
+        raise InputError("its config.json is not valid JSON") from None
+    return problem_from_config(config)
+
+
+def _config_bytes(path: str | PathLike[str]) -> bytes:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            # zipfile unpacks the other methods in one piece, however little is asked for.
+            if archive.getinfo("config.json").compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise zipfile.BadZipFile
+            with archive.open("config.json") as file:
+                content = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError):
+        raise InputError(_NOT_KERAS) from None
+    if len(content) > limits.FILE_BYTES:
+        raise InputError(f"its config.json is larger than the limit of {limits.FILE_BYTES // 10**6} MB")
+    return content

@@ -1,0 +1,68 @@
+"""An `nn.Module` as a model. Its attributes decide the count; `forward` decides only the order and the shapes."""
+
+import ast
+import re
+
+from lstm_sym.models.building import as_layer
+from lstm_sym.models.calls import Call, Model, Unknown, shown
+from lstm_sym.models.expressions import is_model_part
+from lstm_sym.models.outside import returns_data
+from lstm_sym.models.values import Function, Instance, line_of, refused
+
+_JOINS_STEPS = re.compile(r"mean|sum|a?max|cat|bmm|flatten|\w+_pool1d")
+
+
+def module_model(module: Instance) -> Model:
+    called = _called_attributes(module.of.node)
+    layers: dict[str, Call | Model] = {}
+    for name, value in module.names.items():
+        if is_model_part(value):
+            layers[name] = as_layer(value, module.set_at[name])
+        elif isinstance(value, Instance) and (name in called or value.of.bases):
+            raise refused(module.set_at[name], f"the custom module `{value.of.node.name}`")
+        elif isinstance(value, Unknown) and _may_be_a_layer(value, called.get(name)):
+            raise refused(module.set_at[name], f"`self.{name}` = {shown(value)}")
+    forward = module.of.names.get("forward")
+    body = forward.node if isinstance(forward, Function) else ast.Pass()
+    order = [*_called_attributes(body), *layers]
+    ordered = [layers[name] for name in sorted(layers, key=order.index)]
+    return Model("pytorch", line_of(module.of.node), ordered, keeps_steps=_keeps_steps(body))
+
+
+def _may_be_a_layer(value: Unknown, is_called_itself: bool | None) -> bool:
+    """`is_called_itself` is False when only its methods are called, and None when nothing is."""
+    if value.origin == "made":
+        return True
+    if isinstance(value.node, ast.Lambda) or (value.path and returns_data(value.path)):
+        return False
+    return bool(is_called_itself) or (is_called_itself is not None and value.origin == "given")
+
+
+def _called_attributes(code: ast.AST) -> dict[str, bool]:
+    """In the order of the calls: an inner call ends before the one around it."""
+    calls = [node for node in ast.walk(code) if isinstance(node, ast.Call)]
+    found: dict[str, bool] = {}
+    for call in sorted(calls, key=lambda call: (call.end_lineno, call.end_col_offset)):
+        match call.func:
+            case ast.Attribute(ast.Name("self"), name):
+                found[name] = True
+            case ast.Attribute(ast.Attribute(ast.Name("self"), name)) | ast.Subscript(ast.Attribute(_, name)):
+                found.setdefault(name, False)
+    return found
+
+
+def _keeps_steps(forward: ast.AST) -> bool:
+    """False where forward() picks the last step, pools the steps, or reads only the final state."""
+    nodes = list(ast.walk(forward))
+    read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+    for node in nodes:
+        match node:
+            case ast.Subscript(owner, index) if not re.search(r"(shape|size\(\))$", ast.unparse(owner)):
+                if "-1" in map(ast.unparse, index.elts if isinstance(index, ast.Tuple) else [index]):
+                    return False
+            case ast.Call(ast.Attribute(_, name)) if _JOINS_STEPS.fullmatch(name):
+                return False
+            case ast.Assign([ast.Tuple([ast.Name(steps), _])], ast.Call(ast.Attribute(ast.Name("self")))):
+                if steps not in read:
+                    return False
+    return True

@@ -1,0 +1,28 @@
+"""All of a paper's answer boxes on one page, in the order of the responses spreadsheet."""
+
+from lstm_sym.answers.kinds import kind_of
+from lstm_sym.document.blocks import AnswerGrid, Box
+from lstm_sym.document.messages import Messages
+from lstm_sym.exercises.model import Part
+from lstm_sym.networks.given import given_shape
+from lstm_sym.pages.labels import points_number
+from lstm_sym.quiz.stored import Sheet
+
+
+def answer_grid(sheet: Sheet, say: Messages, filled: bool) -> AnswerGrid:
+    """The markers' copy is `filled`, and is laid out just as the student's is."""
+    return AnswerGrid([_box(part, say, filled) for part in sheet.parts])
+
+
+def _box(part: Part, say: Messages, filled: bool) -> Box:
+    kind = kind_of(part)
+    rows, columns = kind.grid
+    if len(given_shape(part.answer)) == 1:  # a vector lies down, to save room
+        rows, columns = columns, rows
+    contents = []
+    if kind.marked_by_person:
+        contents = [[say("sheet.for-marker")]]
+    elif filled:
+        contents = [list(bounds) for bounds in kind.accepted_ranges()] or [[kind.show_key(say)]]
+    name = part.prompt if part.accept and part.prompt.count("$") == 2 and part.prompt[0] == "$" else ""
+    return Box(part.id, name, f"[{points_number(part.points)}]", rows, columns, kind.grid_width, contents)

@@ -1,0 +1,84 @@
+"""The page that `derive` writes."""
+
+from lstm_sym.algebra.nodes import Multiplication, added, var
+from lstm_sym.derivation.count import joint_formula
+from lstm_sym.derivation.general import GeneralCell
+from lstm_sym.document.blocks import Block, Bullets, Chains, Document, Heading, Paragraph, Table, Text, plain
+from lstm_sym.document.cell_equations import equation_chains, group_reasons, listed_values, variant_notes
+from lstm_sym.document.diagrams.cell import cell_figures
+from lstm_sym.document.diagrams.timeline import YEARS, timeline_figure
+from lstm_sym.document.diagrams.unfolded import MOST_TIMESTEPS, unfolded_figure
+from lstm_sym.document.maths import at_step, symbol, write
+from lstm_sym.document.messages import Messages
+from lstm_sym.document.worked_count import count_chain, joint_sizes, sizes_text
+from lstm_sym.networks.cell import Cell
+
+
+def cell_page(general: GeneralCell, say: Messages) -> Document:
+    cell, declaration = general.cell, general.cell.declaration
+    blocks: list[Block] = [
+        Heading(say("cell.equations")),
+        equation_chains(cell.equations),
+        *variant_notes(declaration, cell, say, general.reset_after),
+        Paragraph(say("notation.symbols") + " " + say("notation.products"), small=True),
+        Paragraph(_meanings(cell, say)),
+        *cell_figures(declaration, say),
+        unfolded_figure(cell, MOST_TIMESTEPS, say),
+    ]
+    if declaration.source:
+        blocks.append(Paragraph(say(f"cell.source.{declaration.source}"), small=True))
+    blocks += [
+        Heading(say("cell.weights")),
+        _weight_table(cell, say),
+        Heading(say("cell.count")),
+        *_count(general, say),
+    ]
+    backward = [[symbol(target, True), write(expression, True)] for target, expression in general.backward()]
+    gradients = [[symbol(target), f"Σ_t {write(term, True)}"] for target, term in general.gradients()]
+    blocks += [
+        Heading(say("cell.backward")),
+        Paragraph(say("solution.deltas") + " " + say("cell.backward-note")),
+        Chains(backward),
+        Paragraph(say("cell.gradients")),
+        Chains(gradients),
+    ]
+    if declaration.source in YEARS:
+        entry = {"name": say(f"history.name.{declaration.source}"), "added": say(f"history.added.{declaration.source}")}
+        blocks += [
+            Heading(say("topic.history")),
+            Paragraph(say("history.entry", year=YEARS[declaration.source], **entry)),
+        ]
+        blocks.append(timeline_figure(say))
+    return say.document(plain(declaration.title), blocks)
+
+
+def _meanings(cell: Cell, say: Messages) -> Text:
+    roles = cell.declaration.roles
+    named = [f"${at_step(name)}$: {say(f'role.{roles[name]}')}" for name in cell.names if name in roles]
+    carried = say("cell.carried", states=listed_values(cell.states, say)) if cell.states else ""
+    return " ".join(filter(None, ["; ".join(named) + "." * bool(named), carried]))
+
+
+def _weight_table(cell: Cell, say: Messages) -> Table:
+    rows = []
+    for owner in dict.fromkeys(weight.owner for weight in cell.weights):
+        own = [weight for weight in cell.weights if weight.owner == owner]
+        shapes = ", ".join(f"${symbol(var(weight.name))}$ (${'×'.join(weight.shape)}$)" for weight in own)
+        sizes = [
+            Multiplication(*map(var, weight.shape)) if weight.shape[1:] else var(weight.shape[0]) for weight in own
+        ]
+        rows.append([f"${at_step(owner)}$", shapes, f"${write(added(sizes))}$"])
+    return Table("lll", say.entry("cell.weight-columns"), rows)
+
+
+def _count(general: GeneralCell, say: Messages) -> list[Block]:
+    count, counts = general.counts[0], general.counts
+    rule = say(f"count.rule.{general.framework}") + (" " + say("count.paired") if count.layer.paired_biases else "")
+    sizes = joint_sizes(counts)
+    return [
+        Paragraph(rule),
+        Bullets(group_reasons(count, say)),
+        Chains([["P", write(count.formula()), write(general.expanded())]]),
+        Paragraph(say("cell.example", sizes=sizes_text(sizes))),
+        Chains([count_chain(joint_formula(counts), sizes)]),
+    ]

@@ -1,0 +1,158 @@
+"""The answer key, the solutions that students may see afterwards, and the markers' grid."""
+
+from lstm_sym.answers.kinds import kind_of
+from lstm_sym.document.blocks import (
+    Block,
+    Bullets,
+    Document,
+    Heading,
+    PageBreak,
+    Paragraph,
+    Question,
+    Table,
+    Text,
+    Together,
+    plain,
+)
+from lstm_sym.document.messages import Messages, messages
+from lstm_sym.exercises.model import Exercise, Part, WrongAnswer
+from lstm_sym.pages.answer_grid import answer_grid
+from lstm_sym.pages.labels import part_letter, points_number
+from lstm_sym.pages.sheet_page import (
+    exercise_heading,
+    quiz_document,
+    reference_blocks,
+    section_heading,
+    summary,
+    title_of,
+    whose,
+)
+from lstm_sym.quiz.stored import Sheet, StoredQuiz
+
+MOST_WRONG_ANSWERS = 4
+
+
+def key_page(quiz: StoredQuiz, sheet: Sheet, for_student: bool = False) -> Document:
+    """A student's copy has no seed."""
+    say = messages(quiz.lang)
+    blocks: list[Block] = [
+        Heading(say("key.answers")),
+        _answer_table(sheet, say),
+        Paragraph(f"{say('key.ranges-note')} {say('solution.rounding', decimals=quiz.decimals)}", small=True),
+        PageBreak(),
+        *reference_blocks(quiz, say),
+    ]
+    for number, exercise in enumerate(sheet.exercises, 1):
+        blocks.append(Together([*section_heading(quiz, number), *question_blocks(number, exercise, say)]))
+        blocks += [
+            *_solution(exercise, say),
+            *answer_blocks(exercise, say),
+            *_why(exercise, say),
+            *_usual_wrong_answers(exercise, say),
+        ]
+    title = say("key.solutions-title" if for_student else "key.title", title=title_of(quiz, say))
+    facts = [
+        whose(sheet, say),
+        summary(quiz, sheet, say),
+        *[say("key.seed", seed=plain(quiz.seed))] * (not for_student),
+    ]
+    return quiz_document(quiz, title, blocks, facts, f"{title}. {whose(sheet, say)}")
+
+
+def markers_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
+    """To lay beside a paper's answer grid."""
+    say = messages(quiz.lang)
+    notes = list(say.entry("key.marking-rules"))
+    for part in sheet.parts:
+        if part.before and len(part.before) < len(part.answer) * (len(part.answer) - 1) // 2:
+            notes.append(
+                say(
+                    "key.any-order", part=part.id, pairs=", ".join(f"{first}–{second}" for first, second in part.before)
+                )
+            )
+        if part.rubric:
+            notes.append(
+                f"**{part.id}:** " + " ".join(f"[{points_number(each.points)}] {each.text}" for each in part.rubric)
+            )
+    title = say("key.grid-title", title=title_of(quiz, say))
+    blocks: list[Block] = [answer_grid(sheet, say, filled=True), Bullets(notes, small=True)]
+    return quiz_document(quiz, title, blocks, [whose(sheet, say)], f"{title}. {whose(sheet, say)}")
+
+
+def _answer_table(sheet: Sheet, say: Messages) -> Table:
+    def short_answer(part: Part) -> str:
+        answer = f"**({part_letter(part)})** {kind_of(part).show_key(say)}"
+        return answer.replace(" ", "\N{NO-BREAK SPACE}") if len(answer) < 60 else answer
+
+    rows = [
+        [f"**{number}**", " \N{EM SPACE}".join(map(short_answer, exercise.parts)), points_number(exercise.points)]
+        for number, exercise in enumerate(sheet.exercises, 1)
+    ]
+    return Table("rwr", say.entry("key.answer-columns"), rows)
+
+
+def question_blocks(number: int, exercise: Exercise, say: Messages) -> list[Block]:
+    """The statement, and those prompts that a table of the parts would not show in full."""
+    asked = [
+        Question(part_letter(part), part.prompt, part.options)
+        for part in exercise.parts
+        if part.options or len(exercise.parts) == 1
+    ]
+    return [exercise_heading(number, exercise, say), *exercise.statement, *asked]
+
+
+def working_blocks(exercise: Exercise, say: Messages) -> list[Block]:
+    return [*_solution(exercise, say), *_why(exercise, say)]
+
+
+def _solution(exercise: Exercise, say: Messages) -> list[Block]:
+    needs_heading = bool(exercise.solution) and exercise.solution[0].kind != "heading"
+    blocks: list[Block] = [*[Heading(say("key.solution"), level=2)] * needs_heading, *exercise.solution]
+    for part in exercise.parts:
+        if part.rubric:
+            rows = [[points_number(each.points), each.text] for each in part.rubric]
+            blocks += [
+                Paragraph(say("key.model-answer", answer=part.answer)),
+                Table("rw", say.entry("key.rubric-columns"), rows),
+            ]
+    return blocks
+
+
+def _why(exercise: Exercise, say: Messages) -> list[Block]:
+    return [Paragraph(say("key.why", why=exercise.why))] if exercise.why else []
+
+
+def answer_blocks(exercise: Exercise, say: Messages) -> list[Block]:
+    parts = [part for part in exercise.parts if not kind_of(part).marked_by_person]
+    answers = [kind_of(part).show_key(say) for part in parts]
+    if len(parts) < 2 and not any(part.accept for part in parts):
+        return [Paragraph(say("key.answer", answer=answer)) for answer in answers]
+    header, columns = list(say.entry("key.part-columns")), "lll"
+    rows = [
+        [f"({part_letter(part)})", part.prompt, f"**{answer}**"] for part, answer in zip(parts, answers, strict=True)
+    ]
+    remarks = [_range_text(part, say) or part.why for part in parts]
+    if any(remarks):
+        header.append(say("key.accepted" if any(part.accept for part in parts) else "key.remark"))
+        rows, columns = [[*row, remark] for row, remark in zip(rows, remarks, strict=True)], "lllw"
+    return [Table(columns, header, rows)]
+
+
+def _range_text(part: Part, say: Messages) -> Text:
+    ranges = (say("key.range", low=low, high=high) for low, high in kind_of(part).accepted_ranges())
+    return "; ".join(text.replace(" ", "\N{NO-BREAK SPACE}") for text in ranges)
+
+
+def _usual_wrong_answers(exercise: Exercise, say: Messages) -> list[Block]:
+    """Each mistake once, at the first part where it shows. Of many, the earliest and the latest."""
+    firsts: dict[str, tuple[Part, WrongAnswer]] = {}
+    for part in exercise.parts:
+        for wrong in part.mistakes:
+            firsts.setdefault(wrong.mistake, (part, wrong))
+    shown, half = list(firsts.values()), MOST_WRONG_ANSWERS // 2
+    del shown[half:-half]
+    rows = [
+        [f"({part_letter(part)})", kind_of(part).show(wrong.answer, say), say(f"mistake.{wrong.mistake}")]
+        for part, wrong in shown
+    ]
+    return [Table("llw", say.entry("key.wrong-columns"), rows)] if rows else []

@@ -1,0 +1,82 @@
+"""Exercises for a platform that marks only numbers and choices. What counts as right stays the same."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from lstm_sym.algebra.rounding import MARGIN, unit
+from lstm_sym.answers.kinds import kind_of
+from lstm_sym.answers.numbers import flat
+from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text
+from lstm_sym.document.messages import Messages, messages
+from lstm_sym.document.online import Choice, Number, OnlinePart, OnlineQuestion
+from lstm_sym.exercises.forms import Stream
+from lstm_sym.exercises.model import Exercise, Part, lettered
+from lstm_sym.pages.key_page import answer_blocks, working_blocks
+from lstm_sym.pages.labels import part_letter
+from lstm_sym.quiz.stored import StoredQuiz
+
+_NEED_THE_NOTATION = ("forward", "backprop", "find-the-error", "shapes")
+
+
+def online_question(quiz: StoredQuiz, version: int, number: int) -> OnlineQuestion:
+    """It stands alone, so it repeats what a sheet says once at its top."""
+    sheet = quiz.sheets[version]
+    say, exercise = messages(quiz.lang), sheet.exercises[number - 1]
+    is_own_problem = exercise.topic == "own" and exercise.problem is not None
+    notes = []
+    if exercise.topic in _NEED_THE_NOTATION or is_own_problem:
+        notes += [say("notation.symbols"), say("notation.products")]
+    if any(kind_of(part).is_rounded for part in exercise.parts):
+        notes.append(say("sheet.rounding", decimals=quiz.decimals))
+    statement: list[Block] = [*(quiz.reference if exercise.topic != "history" else ()), *exercise.statement]
+    if notes:
+        statement.append(Paragraph(" ".join(notes), small=True))
+    rng = Stream(quiz.seed, "online", sheet.id, number)
+    parts = [_online_part(part, quiz.decimals, say, rng) for part in exercise.parts]
+    return OnlineQuestion(f"{number} / {lettered(version)}", statement, parts, _solution(exercise, say))
+
+
+def _solution(exercise: Exercise, say: Messages) -> list[Block]:
+    """A platform shows no letters, so answers are given in words."""
+    if not any(part.options for part in exercise.parts):
+        return [*answer_blocks(exercise, say), *working_blocks(exercise, say)]
+    answers = [
+        f"({part_letter(part)}) **{kind_of(part).in_words(part.answer, say)}** {part.why}" for part in exercise.parts
+    ]
+    return [Bullets(answers), *working_blocks(exercise, say)]
+
+
+def _online_part(part: Part, decimals: int, say: Messages, rng: Stream) -> OnlinePart:
+    kind, prompt = kind_of(part), part.prompt.removesuffix(" " + say("write-letters"))
+    if kind.online == "essay":
+        return OnlinePart(part_letter(part), prompt, part.points)
+    if kind.online == "numbers":
+        numbers, (_, columns) = list(_numbers(part, decimals, say)), kind.grid
+        rows = [numbers[start : start + columns] for start in range(0, len(numbers), columns)]
+        return OnlinePart(part_letter(part), prompt, part.points, rows)
+    answers = kind.online_options(rng)
+    options = [
+        (kind.in_words(answer, say), _feedback({each.mistake for each in part.mistakes if each.answer == answer}, say))
+        for answer in answers
+    ]
+    return OnlinePart(part_letter(part), prompt, part.points, choice=Choice(options, answers.index(part.answer)))
+
+
+def _feedback(mistakes: set[str], say: Messages) -> Text:
+    return say(f"mistake.{next(iter(mistakes))}") if len(mistakes) == 1 else ""
+
+
+def _numbers(part: Part, decimals: int, say: Messages) -> Iterator[Number]:
+    reach = MARGIN * unit(decimals) if part.accept else Decimal(0)
+    bounds = (part.accept.low, part.accept.high) if part.accept else (part.answer, part.answer)
+    wrong = [(each.mistake, [Decimal(entry) for entry in flat(each.answer)]) for each in part.mistakes]
+    columns = [map(Decimal, flat(each)) for each in (part.answer, *bounds)]
+    for place, (key, low, high) in enumerate(zip(*columns, strict=True)):
+        known = []
+        for value in dict.fromkeys(entries[place] for _, entries in wrong):
+            feedback = _feedback(
+                {mistake for mistake, entries in wrong if abs(entries[place] - value) <= 2 * reach}, say
+            )
+            if feedback and not low - reach <= value <= high + reach:
+                known.append((value - reach, value + reach, feedback))
+        yield Number(key, low, high, known)
