@@ -155,6 +155,41 @@ def test_marks_from_before_a_ruling_are_refused(cli, exam):
     assert grades(cli, "moved")["102"] == "20"
 
 
+def test_marks_that_a_run_to_another_folder_has_changed_are_refused(cli, exam):
+    exam.run("exam.csv", "--by-markers", "--no-working", "--out", "early")
+    assert grades(cli, "exam")["101"] == "20"
+    Path("gradebook.csv").unlink()
+    sit(exam, "--out", "final", _101=ALL_RIGHT | {"4a": "0"})
+    assert "wrote final" in refusal(cli, "exam")
+    sit(exam, _101=ALL_RIGHT | {"4a": "1"})
+    assert grades(cli, "exam")["101"] == "15"
+
+
+def test_marks_from_before_a_late_student_are_refused(cli, exam):
+    cli("add", "exam", "--roster", write_rows("late.csv", [{"NIM": 105, "Nama": "Eka"}]))
+    assert "quiz.json has changed" in refusal(cli, "exam")
+
+
+def test_a_score_typed_for_a_student_with_no_row_is_used(cli):
+    Path("marks.csv").write_text("student,name,sheet,score,max_score,status\na,,A,5,20,final\nb,,,8,,no response\n")
+    assert grades(cli, "marks.csv") == {"a": "5", "b": "8"}
+
+
+def test_one_id_under_two_names_is_refused(cli):
+    for name in ("Budi", "Cici"):
+        Path(f"{name}.csv").write_text(f"student,name,sheet,score,max_score,status\n12,{name},A,5,20,final\n")
+    assert all(name in refusal(cli, "Budi.csv", "Cici.csv") for name in ("'Budi'", "'Cici'"))
+
+
+def test_an_absence_in_the_first_releases_marks_replaces_no_mark(cli, exam):
+    Path("old").mkdir()
+    Path("old/marks.csv").write_text(
+        "student,name,sheet,score,max_score,status\n101,Ani,101,0,20,final\n102,Budi,102,0,20,final\n"
+    )
+    Path("old/notices.csv").write_text('kind,student,message\nno-answers,101,"r.csv, row 2: 101 has no answers"\n')
+    assert grades(cli, "exam", "old") == {"101": "20", "102": "0", "103": "", "104": ""}
+
+
 def test_a_changed_responses_file_is_named(cli, exam):
     Path("exam.csv").write_text("student,1a\n")
     assert "exam.csv has changed" in cli("gradebook", "exam").stderr

@@ -128,6 +128,43 @@ def test_a_classmates_or_a_strangers_name_is_not(student, written):
     assert not NameList(ROSTER).is_name_of(student, written)
 
 
+@pytest.mark.parametrize("name", ["", "Ani"])
+def test_a_mistyped_id_that_the_name_does_not_show_overwrites_nobody(exam, name):
+    marks = exam.marks(form(exam, row(exam, "101", "Ani Wijaya"), row(exam, "101", name, key="104")))
+    assert (finals(marks), marks["101"]["score"], marks["104"]["absent"]) == ({}, 14, False)
+    (notice,) = exam.notices("matches-other-sheet")
+    exam.rule({"row": code(notice), "student": "104"})
+    assert finals(exam.marks("form.csv")) == {"101": 14, "104": 14}
+
+
+def test_a_name_that_is_half_right_needs_answers_that_fit(exam):
+    assert finals(exam.marks(form(exam, row(exam, "102", "Muhammad Ilham")))) == {"102": 14}
+    assert finals(exam.marks(form(exam, row(exam, "102", "Muhammad Ilham", key="spare-1")))) == {}
+    assert exam.notices("name-mismatch")
+
+
+def test_a_student_who_sat_a_spare_without_saying_so_can_be_moved_to_it(exam):
+    file = form(exam, row(exam, "101", key="spare-1"))
+    exam.marks(file)
+    exam.rule({"row": code(*exam.notices("matches-other-sheet")), "sheet": "spare-1"})
+    assert finals(exam.marks(file)) == {"101": 14}
+
+
+def test_two_rulings_on_one_row_add_up(exam):
+    file = form(exam, row(exam, "101", "Citra Lestari", sheet="101", key="103"))
+    exam.marks(file)
+    held = code(*exam.notices("name-mismatch"))
+    exam.rule({"row": held, "student": "103"}, {"row": held, "sheet": "103"})
+    assert finals(exam.marks(file)) == {"103": 14}
+
+
+def test_timestamps_order_the_rows_of_two_files(exam):
+    first = row(exam, "101") | {"1b": "7", "Timestamp": "2027-01-02 09:00"}
+    second = {"student": "101", "1b": exam.right("101")["1b"], "Timestamp": "2027-01-02 10:00"}
+    assert finals(exam.marks(form(exam, second, first, name="later.csv"), form(exam, first))) == {"101": 14}
+    assert "2 times" in exam.notices("repeat")[0]["message"]
+
+
 def test_with_no_roster_an_id_under_two_names_is_held(cli):
     exam = small_exam(cli)
     rows = [row(exam, "7", name, "A") for name in ("Ani Wijaya", "Budi Santoso")]

@@ -74,7 +74,9 @@ class Integer(Numeric):
         return [value == self.part.answer]
 
     def is_near_miss(self, value: int) -> bool:
-        return bool(abs(value - self.part.answer) * _NEAR_MISS <= self.part.answer)
+        own, key = str(value), str(self.part.answer)
+        has_one_wrong_digit = len(own) == len(key) > 2 and sum(map(str.__ne__, own, key)) == 1
+        return has_one_wrong_digit or bool(abs(value - self.part.answer) * _NEAR_MISS <= self.part.answer)
 
 
 class Number(Numeric):

@@ -23,7 +23,7 @@ from lstm_sym.people.ids import IdFinder, file_stem
 from lstm_sym.quiz.stored import StoredQuiz
 from lstm_sym.render.prose import TEXT
 from lstm_sym.reports import tables
-from lstm_sym.reports.marks_folder import ORIGIN_FILE, Origin, digest_of, write_run
+from lstm_sym.reports.marks_folder import ORIGIN_FILE, Origin, digest_of, note_latest, write_run
 from lstm_sym.responses.notices import Notice
 from lstm_sym.responses.spreadsheet import read_responses
 
@@ -69,13 +69,16 @@ class Marks:
         if self._marks.held:
             lines.append(f"Rows that are not marked until you rule on them: {len(self._marks.held)} (held.csv).")
         if len(done) < len(results):
-            lines.append(
-                f"Not final: {len(results) - len(done)}, with {statuses[Status.PENDING]} parts in pending.csv."
-            )
+            lines.append(f"Not final: {len(results) - len(done)}.")
+        if statuses[Status.PENDING]:
+            lines.append(f"Parts that are pending: {statuses[Status.PENDING]} (pending.csv).")
         if statuses[Status.UNREADABLE]:
             lines.append(
                 f"Unreadable answers, at 0 until you rule on them: {statuses[Status.UNREADABLE]} (unreadable.csv)."
             )
+        unreadable = (part for result in results for part in result.parts.values() if part.status == Status.UNREADABLE)
+        if any(part.typed in (".", "*") for part in unreadable):
+            lines.append("Some are a marker's . or *. If markers typed the file, add --by-markers.")
         if self.changes:
             lines.append("Totals that the rulings change:")
             lines += [
@@ -121,7 +124,10 @@ class Marks:
             for name, content in () if students else self._class_files(folder):
                 write(scratch / name, content)
 
-        return write_run(folder, fill, may_move_on=out is None)
+        written = write_run(folder, fill, may_move_on=out is None)
+        if not students:
+            note_latest(usual, written)
+        return written
 
     def _chosen(self, students: Sequence[str]) -> list[SheetResult]:
         """Whose feedback to write. An absent student gets none, as it would give away the answers."""
@@ -165,7 +171,7 @@ def mark_files(
         for response in read_responses(path, quiz.sheets[0].exercises, by_marker, notices)
     ]
     rulings_file = RulingsFile(rulings or (usual_rulings if usual_rulings and usual_rulings.exists() else None), quiz)
-    origin = _origin(quiz, teacher, files, rulings or usual_rulings)
+    origin = _origin(quiz, teacher, [*files, quiz_file] if quiz_file else files, rulings or usual_rulings)
     return Marks(quiz, mark_class(quiz, responses, rulings_file, repeats, notices), teacher, origin)
 
 

@@ -16,12 +16,14 @@ from lstm_sym.marking.regrading import regraded
 from lstm_sym.marking.results import SheetResult
 from lstm_sym.marking.row_rulings import ruling_on
 from lstm_sym.marking.rulings import Ruling, RulingsFile
+from lstm_sym.people.names import could_be_one_person
 from lstm_sym.quiz.stored import StoredQuiz
-from lstm_sym.responses.notices import Notice
+from lstm_sym.responses.notices import Notice, NoticeKind
 from lstm_sym.responses.records import Entry, Pending, Response, Source
 
 # Enough to tell whether a whole file is another quiz's.
 _ROWS_SAMPLED = 12
+_CHANCE_OF_A_MISTYPED_ID = 0.1
 
 
 class Change(NamedTuple):
@@ -39,6 +41,12 @@ class Unmarked(NamedTuple):
     name: str
     group: str
     is_held: bool
+
+
+class _Misfit(NamedTuple):
+    kind: NoticeKind
+    why: str
+    others: list[str]  # the other students whose response it may be
 
 
 @dataclass(frozen=True)
@@ -70,22 +78,44 @@ class _Classroom:
         self._quiz, self._responses, self._rulings, self._repeats = quiz, responses, rulings, repeats
         self._marker = Marker(quiz)
         self._matching = Matching(quiz, responses, rulings.on_rows)
-        self._notices = [*self._missing_columns(), *self._matching.notices, *rulings.unused(responses)]
+        self._notices = rulings.unused(responses)
         self._changes: list[Change] = []
+        self._roster = {sheet.id: sheet.student for sheet in quiz.sheets if sheet.student}
+        answered = {
+            each.student for each in self._matching.sittings.values() if any(row.entries for row in each.responses)
+        }
+        self._rowless = self._roster.keys() - answered
         self._doubts = self._doubted_sources()
 
     def marks(self, earlier_notices: Sequence[Notice]) -> ClassMarks:
-        sittings = list(self._matching.sittings.values())
-        rulings = self._rulings.on_marks({each.student: each.paper for each in sittings})
-        results = [self._mark(each, each.paper, rulings) for each in sittings if each.paper]
-        unmarked = [Unmarked(each.student, each.name, each.group, each.is_held) for each in sittings if not each.paper]
-        self._notices += [_absence(each) for each in sittings if not each.paper and not each.is_held]
-        unmarked += [
-            Unmarked(sheet.id, sheet.student.name, sheet.student.group, is_held=False)
-            for sheet in self._quiz.sheets
-            if sheet.student and sheet.id not in self._matching.sittings
+        sittings = self._matching.sittings
+        rulings = self._rulings.on_marks({student: each.paper for student, each in sittings.items()})
+        # Those with answers come first, since holding one of their rows may concern a student who has none.
+        papers = [(each, each.paper) for each in sittings.values() if each.paper and each.student not in self._rowless]
+        marked = {each.student: self._mark(each, paper, rulings) for each, paper in papers}
+        results = [
+            marked.get(student) or self._mark(each, each.paper, rulings)
+            for student, each in sittings.items()
+            if each.paper
         ]
-        notices = [*earlier_notices, *self._notices, *self._doubt_notices()]
+        paperless = [each for each in sittings.values() if not each.paper]
+        missing = [student for student in self._roster if student not in sittings]
+        unmarked = [Unmarked(each.student, each.name, each.group, each.is_held) for each in paperless]
+        unmarked += [
+            Unmarked(each, self._roster[each].name, self._roster[each].group, is_held=False) for each in missing
+        ]
+        self._notices += [_absence(each) for each in paperless if not each.is_held]
+        missing_notices = [
+            Notice("missing-student", each, f"{each} is on the roster but in no responses file") for each in missing
+        ]
+        notices = [
+            *earlier_notices,
+            *self._missing_columns(),
+            *self._matching.notices,
+            *missing_notices,
+            *self._notices,
+            *self._doubt_notices(),
+        ]
         return ClassMarks(results, unmarked, self._matching.held, notices, self._changes)
 
     def _missing_columns(self) -> list[Notice]:
@@ -124,7 +154,7 @@ class _Classroom:
         return notices
 
     def _mark(self, sitting: Sitting, paper: Paper, rulings: Sequence[Ruling]) -> SheetResult:
-        judged_alone = self._hold_other_quizzes(sitting, paper)
+        judged_alone = self._hold_misfits(sitting, paper)
         has_answers = any(response.entries for response in sitting.responses)
         entries: dict[str, Entry]
         if sitting.is_held and not has_answers:
@@ -146,7 +176,7 @@ class _Classroom:
             if before != result.score:
                 self._changes.append(Change(sitting.student, before, result.score))
         if judged.resemblance and not any(ruling.follow_through for ruling in own):
-            self._notices.append(self._copy_notice(sitting.student, judged.resemblance))
+            self._notices.append(self._copy_notice(sitting, judged.resemblance))
         if sitting.is_held:
             result = replace(result, adjustments=[*result.adjustments, self._marker.say("pending.held")])
         return replace(
@@ -158,30 +188,59 @@ class _Classroom:
             held=sitting.is_held,
         )
 
-    def _hold_other_quizzes(self, sitting: Sitting, paper: Paper) -> list[JudgedPaper]:
-        """Holds the student's responses that seem to be for another quiz. Returns the others, each judged alone."""
-        kept = []
-        for response in [each for each in sitting.responses if each.entries]:
+    def _hold_misfits(self, sitting: Sitting, paper: Paper) -> list[JudgedPaper]:
+        """Holds the responses whose answers seem not to be this student's. Returns the others, each judged alone."""
+        kept, answered = [], [each for each in sitting.responses if each.entries]
+        submissions = sum(not each.source.by_marker for each in answered)
+        for response in answered:
             judged = self._marker.judge(paper, response.entries)
-            fit, doubt = fit_of(judged), self._doubts.get(response.source)
-            is_doubtful = not fit.is_for_this_quiz if doubt else fit.is_for_another_quiz
-            if is_doubtful and not ruling_on(response, self._rulings.on_rows):
-                why = f"the answers of {sitting.student} seem to be for another quiz"
-                held = self._matching.hold(response, "other-quiz", why, sitting.student, [sitting.student])
-                if not doubt:
-                    self._notices.append(notice_of([held]))
-            else:
+            is_repeat = submissions > 1 and not response.source.by_marker
+            misfit = (
+                None
+                if ruling_on(response, self._rulings.on_rows)
+                else self._misfit(sitting, response, judged, is_repeat)
+            )
+            if misfit is None:
                 kept.append(judged)
+                continue
+            held = self._matching.hold(
+                response, misfit.kind, misfit.why, sitting.student, [sitting.student, *misfit.others]
+            )
+            if misfit.kind != "other-quiz" or response.source not in self._doubts:
+                self._notices.append(notice_of([held]))
         return kept
 
-    def _copy_notice(self, student: str, resemblance: Resemblance) -> Notice:
-        owner = next(sheet.student for sheet in self._quiz.sheets if sheet.id == resemblance.sheet)
-        sheet = f"{resemblance.sheet} ({owner.name})" if owner else resemblance.sheet
+    def _misfit(self, sitting: Sitting, response: Response, judged: JudgedPaper, is_repeat: bool) -> _Misfit | None:
+        student, fit = sitting.student, fit_of(judged)
+        if is_repeat and (owner := self._likelier_owner(judged)):
+            why = (
+                f"{student} has several rows, and this one's answers fit the paper of {self._matching.called([owner])}"
+            )
+            return _Misfit("matches-other-sheet", why, [owner] if owner in self._rowless else [])
+        is_half_right = not any(could_be_one_person(response.name, own) for own in (sitting.name, student))
+        if is_half_right and not fit.fitting:
+            why = f"the id is that of {self._matching.called([student])}, but the name is '{response.name[:60]}'"
+            return _Misfit("name-mismatch", why, [])
+        is_doubted = response.source in self._doubts
+        if not fit.is_for_this_quiz if is_doubted else fit.is_for_another_quiz:
+            return _Misfit("other-quiz", f"the answers of {student} seem to be for another quiz, or invented", [])
+        return None
+
+    def _likelier_owner(self, judged: JudgedPaper) -> str | None:
+        """The classmate whose answers these seem to be. Less evidence will do for one who has no row of their own."""
+        match = self._marker.keys.best_match([each.answers for each in judged.exercises], self._rowless)
+        if match and match.chance <= _CHANCE_OF_A_MISTYPED_ID:
+            return match.sheet
+        return judged.resemblance.sheet if judged.resemblance and judged.resemblance.sheet in self._roster else None
+
+    def _copy_notice(self, sitting: Sitting, resemblance: Resemblance) -> Notice:
+        student, sheet = sitting.student, self._matching.called([resemblance.sheet])
+        rows = " and ".join(f'row = "{each.code}"' for each in sitting.responses if each.entries)
         odds = 10 ** min(12, int(-log10(max(resemblance.chance, 1e-99))))
         message = (
             f"{student}: {', '.join(resemblance.parts)} are wrong, but right on sheet {sheet}. The chance of that "
             f"on an honest paper is under 1 in {odds:,}, so they earn no follow-through. This is evidence, not a "
-            "verdict: papers may have been swapped, or the wrong sheet named"
+            f"verdict. If the student really sat that sheet, rule on {rows}"
         )
         return Notice("matches-other-sheet", student, message)
 

@@ -6,7 +6,7 @@ all the keys, and the chances of separate answers multiply.
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from math import comb, prod
 from typing import NamedTuple
@@ -56,6 +56,7 @@ class Keys:
 
     def __init__(self, quiz: StoredQuiz, parts: Iterable[str]) -> None:
         self._others, self._reach = len(quiz.sheets) - 1, float(unit(quiz.decimals)) * (MISTAKE_REACH + 0.5)
+        self._ids = frozenset(sheet.id for sheet in quiz.sheets)
         self._sheets: dict[str, dict[tuple[float, ...], list[str]]] = {part: defaultdict(list) for part in parts}
         for sheet in quiz.sheets:
             for exercise in msgspec.json.decode(sheet.packed, type=list[_ExerciseKey]):
@@ -66,15 +67,18 @@ class Keys:
 
     def resemblance(self, exercises: Sequence[Sequence[Judged]], own_sheets: Iterable[str]) -> Resemblance | None:
         """The other sheet that these answers match beyond chance, if there is one."""
+        best = self.best_match(exercises, self._ids.difference(own_sheets))
+        return best if best and best.chance <= MOST_CHANCE else None
+
+    def best_match(self, exercises: Sequence[Sequence[Judged]], among: Set[str]) -> Resemblance | None:
+        """Which of these sheets the wrong answers are least likely to match so well by chance."""
         wrong = [self._wrong_answers(answers) for answers in exercises]
         matches: Counter[str] = Counter()
         for each in (each for answers in wrong for each in answers if _is_evidence(each)):
-            matches.update(each.sheets)
-        for sheet in own_sheets:
-            del matches[sheet]
+            matches.update(each.sheets & among)
         candidates = sorted(matches, key=lambda sheet: (-matches[sheet], sheet))[:_SHEETS_WEIGHED]
-        chances = {sheet: self._others * _chance_on_paper(wrong, sheet) for sheet in candidates if matches[sheet] > 1}
-        if not chances or min(chances.values()) > MOST_CHANCE:
+        chances = {sheet: len(among) * _chance_on_paper(wrong, sheet) for sheet in candidates if matches[sheet] > 1}
+        if not chances:
             return None
         sheet = min(chances, key=chances.__getitem__)
         parts = [each.answer.part.id for answers in wrong for each in answers if sheet in each.sheets]

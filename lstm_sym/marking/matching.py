@@ -83,11 +83,6 @@ class Matching:
         for student in self._named_wrongly:
             # A student whose id someone else wrote keeps the mark of their own row, if they have one.
             self.sittings[student].is_held |= not any(each.entries for each in self.sittings[student].responses)
-        self.notices += [
-            Notice("missing-student", student, f"{student} is on the roster but in no responses file")
-            for student in self._roster
-            if student not in self.sittings
-        ]
 
     def hold(self, response: Response, kind: NoticeKind, why: str, student: str, maybe: Iterable[str]) -> Held:
         """Sets a response aside. `maybe` are the students whose it may be, and whose marks must therefore wait."""
@@ -109,7 +104,7 @@ class Matching:
                 self.sittings[student] = Sitting(student, listed.name, listed.group, paper)
         return self.sittings[student]
 
-    def _called(self, students: Sequence[str]) -> str:
+    def called(self, students: Sequence[str]) -> str:
         """102 (Budi) or 105 (Budi Santoso)"""
         named = [f"{each} ({self._roster[each].name})" if each in self._roster else each for each in students]
         return " or ".join(named[:_MOST_NAMED]) + (" or others" if named[_MOST_NAMED:] else "")
@@ -147,7 +142,7 @@ class Matching:
         if student in self._roster and self._names.is_name_of(student, response.name):
             return True
         others = [each for each in self._names.likeliest(response.name) if each != student]
-        whose = f"the name '{response.name[:60]}' is that of {self._called(others)}" if others else ""
+        whose = f"the name '{response.name[:60]}' is that of {self.called(others)}" if others else ""
         maybe = others if response.entries and len(others) <= _MOST_NAMED else []
         if not student:
             why = "; ".join(filter(None, [response.id_fault or "it has no student id", whose]))
@@ -156,7 +151,7 @@ class Matching:
             whose = whose or f"the name is '{response.name[:60]}'"
             self._named_wrongly.add(self._sitting(student).student)
             maybe = maybe or [student]
-            self._hold([claim], "name-mismatch", f"the id is that of {self._called([student])}, but {whose}", maybe)
+            self._hold([claim], "name-mismatch", f"the id is that of {self.called([student])}, but {whose}", maybe)
         elif maybe:
             self._hold([claim], "unknown-student", f"{student} is not on the roster, and {whose}", maybe)
         else:
@@ -212,7 +207,7 @@ class Matching:
         if owner is None or owner not in self._roster or owner == claim.student:
             return False
         if claim.response.entries:
-            why = f"{self._called([claim.student])} names the paper of {self._called([owner])}"
+            why = f"{self.called([claim.student])} names the paper of {self.called([owner])}"
             self._hold([claim], "shared-sheet", why, [claim.student])
         return True
 
@@ -242,6 +237,6 @@ class Matching:
             for student in students if len(students) > 1 else ():
                 seated = [each for each in by_student[student] if each.response in self.sittings[student].responses]
                 if not any(claim.is_sheet_ruled for claim in seated):
-                    others = self._called([each for each in students[: _MOST_NAMED + 2] if each != student])
-                    why = f"{self._called([student])} names {sheet}, and so does {others.replace(' or ', ' and ')}"
+                    others = self.called([each for each in students[: _MOST_NAMED + 2] if each != student])
+                    why = f"{self.called([student])} names {sheet}, and so does {others.replace(' or ', ' and ')}"
                     self._hold([claim for claim in seated if claim.response.entries], "shared-sheet", why, [student])

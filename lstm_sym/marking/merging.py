@@ -71,10 +71,14 @@ def _agree(kind: AnswerKind, first: Entry, second: Entry, conventions: Conventio
 
 def _by_form(responses: Sequence[Response]) -> list[list[Response]]:
     """A student's own submissions, grouped by form and from the first to the last."""
+    # Timestamps can order the rows of two files, such as two downloads. A tab with other parts is no repeat.
+    own = [each for each in responses if not each.source.by_marker]
+    are_timed = all(each.time for each in own)
     forms: dict[tuple[str, frozenset[str]], list[Response]] = defaultdict(list)
-    for response in responses:
-        if not response.source.by_marker:
-            forms[response.source.file, response.source.parts].append(response)  # a tab with other parts is no repeat
+    if are_timed and len(own) > 1:
+        own = list({(each.code, each.time): each for each in own}.values())
+    for response in own:
+        forms["" if are_timed else response.source.file, response.source.parts].append(response)
     return [
         sorted(rows, key=lambda row: row.time or datetime.min) if all(row.time for row in rows) else rows
         for rows in forms.values()

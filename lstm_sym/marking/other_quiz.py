@@ -16,8 +16,8 @@ from lstm_sym.responses.records import Source, Ticked
 
 # Fewer different answers than this, as when one number fills every box, say nothing about which quiz they are for.
 _FEWEST_DISTINCT = 3
-# Exercises: strange ones that condemn a row, and unfitting ones that can condemn a table.
-_FEWEST_STRANGE, _FEWEST_UNFITTING = 2, 4
+# Exercises: strange ones that condemn a row, and unfitting plus strange ones that can condemn a table.
+_FEWEST_STRANGE, _FEWEST_SIGNS = 2, 4
 _LEAST_RARE_COUNT = 100
 
 
@@ -89,6 +89,7 @@ def doubt_about(source: Source, quiz_tag: str, sample: Sequence[Fit]) -> str:
         return f"it has answers to parts that this quiz lacks ({', '.join(source.other_parts[:8])})"
     fitting, unfitting = sum(fit.fitting for fit in sample), sum(fit.unfitting for fit in sample)
     strange_rows = sum(fit.is_for_another_quiz for fit in sample)
-    if (unfitting >= _FEWEST_UNFITTING and 7 * fitting <= unfitting) or 2 * strange_rows > len(sample):
+    signs = unfitting + sum(fit.strange for fit in sample)
+    if (signs >= _FEWEST_SIGNS and 7 * fitting <= unfitting) or 2 * strange_rows > len(sample):
         return "hardly any of its numbers can be worked from this quiz's"
     return ""

@@ -54,6 +54,12 @@ def read_row_ruling(table: Any, quiz: StoredQuiz) -> RowRuling:
 
 
 def ruling_on(response: Response, rulings: Sequence[RowRuling]) -> RowRuling | None:
-    """The last ruling on this row, or else the last on its file."""
-    covering = [ruling for ruling in rulings if ruling.covers(response)]
-    return max(reversed(covering), key=lambda ruling: ruling.row is not None, default=None)
+    """What the rulings on this row and on its file say together. The narrower and the later prevail."""
+    merged = None
+    for ruling in sorted((each for each in rulings if each.covers(response)), key=lambda each: each.row is not None):
+        if merged:
+            ruling = msgspec.structs.replace(
+                ruling, student=ruling.student or merged.student, sheet=ruling.sheet or merged.sheet
+            )
+        merged = ruling
+    return merged

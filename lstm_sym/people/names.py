@@ -12,7 +12,7 @@ _SAME_OR_SHORT, _MISSPELT = 1.0, 0.8
 # How alike two spellings must be, by difflib's measure: Muhamad and Mohammad are 0.8, Dewi and Desi 0.75.
 _ALIKE = 0.74
 # Less than half of a name's words in common makes it someone else's.
-_LEAST_FIT = 0.4
+LEAST_FIT = 0.4
 
 
 @lru_cache(maxsize=16_384)
@@ -31,7 +31,7 @@ def name_fit(written: str, listed: str) -> float:
 
 
 def could_be_one_person(first: str, second: str) -> bool:
-    """For two written names, with no list to say which is right."""
+    """Whether no word of the shorter name is plainly missing from the other."""
     return name_fit(first, second) >= _MISSPELT
 
 
@@ -90,6 +90,6 @@ class NameList:
         if not name_words(listed) or name_words(written) in ((), name_words(listed), name_words(student)):
             return True
         fit = name_fit(written, listed)
-        if fit < _LEAST_FIT or self.exactly(written):
+        if fit < LEAST_FIT or self.exactly(written):
             return False
         return fit == 1 or all(name_fit(written, self._names[other]) <= fit for other in self.likeliest(written))

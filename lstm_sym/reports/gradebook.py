@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from lstm_sym.errors import InputError, warn
+from lstm_sym.people.names import LEAST_FIT, name_fit
 from lstm_sym.people.spellings import one_spelling_each
 from lstm_sym.reports.marks_file import Grade, MarksFile
 from lstm_sym.reports.standing import DID_NOT_SIT
@@ -32,6 +33,14 @@ class Column:
 def columns_of(exams: Sequence[Sequence[MarksFile]], keep: Keep) -> list[Column]:
     """A column for each exam, from the marks of the exam and then of its make-ups."""
     spellings = one_spelling_each([grade.student for grade in file.grades] for files in exams for file in files)
+    named: dict[str, Grade] = {}
+    for grade in (grade for files in exams for file in files for grade in file.grades if grade.name):
+        first = named.setdefault(spellings[grade.student], grade)
+        if name_fit(first.name, grade.name) < LEAST_FIT:
+            raise InputError(
+                f"{grade.student} is '{first.name}' in {first.source}, but '{grade.name}' in {grade.source}; "
+                "mend the id or the name in one of them"
+            )
     return [_column(files, spellings, keep) for files in exams]
 
 

@@ -5,12 +5,12 @@ import os
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lstm_sym.errors import InputError, located, warn
 from lstm_sym.people.ids import student_id
-from lstm_sym.reports.marks_folder import changed_files, newest, origin_of, written_files
+from lstm_sym.reports.marks_folder import changed_files, newest, origin_of, replaced_by, written_files
 from lstm_sym.reports.standing import Standing
 from lstm_sym.reports.tables import MARKS_HEADER
 from lstm_sym.spreadsheets.grids import read_spreadsheet
@@ -60,14 +60,14 @@ def read_marks(place: Path) -> MarksFile:
             others = _read(twin, title).grades
         with located(place):
             _check_edits(marks.grades, others, twin.name, is_twin_edited=twin.name in edited)
+    elif place.name in edited:
+        warn(f"your edits to {place} are used")
     return marks
 
 
 def _require_up_to_date(folder: Path) -> None:
-    if newest(folder.resolve()) != folder.resolve():
-        raise InputError(
-            f"is out of date, since a later `check` wrote {newest(folder.resolve()).name}; give that instead"
-        )
+    if later := replaced_by(folder):
+        raise InputError(f"is out of date, since a later `check` wrote {later}; give that instead")
     origin = origin_of(folder)
     for name in changed_files(folder, origin.own):
         changed = os.path.normpath(folder / name)
@@ -116,18 +116,35 @@ def _read(path: Path, title: str) -> MarksFile:
         with located(place):
             if not _is_a_student(cells, usual_max):
                 warn(f"{path}: {place} ({cells['student'] or cells['name']}) is no student's, and is left out")
-            elif (grade := _grade(cells, path)).student in grades:
+            elif (grade := _grade(cells | {"max_score": cells["max_score"] or usual_max}, path)).student in grades:
                 raise InputError(f"{grade.student} has a second row")
             else:
                 grades[grade.student] = grade
+    if "class" not in map(str.lower, grids[0].header):
+        grades |= _absent_in_first_format(path, grades)
     return MarksFile(title, _number(usual_max) if usual_max else None, list(grades.values()))
+
+
+def _absent_in_first_format(path: Path, grades: Mapping[str, Grade]) -> dict[str, Grade]:
+    """Release 0.1.0 gave an untouched row a mark of 0. Only its notices say that the student had no answers."""
+    notices = path.with_name("notices.csv")
+    if path.name not in _TWINS or not notices.is_file():
+        return {}
+    grids = read_spreadsheet(notices, lambda row: row[:2] == ["kind", "student"]).grids
+    absent = (student_id(row[1]) for grid in grids for _, row in grid.rows if row[0] == "no-answers")
+    return {
+        student: replace(grades[student], share=None, status=Standing.ABSENT)
+        for student in absent
+        if student in grades and not grades[student].share
+    }
 
 
 def _is_a_student(cells: Mapping[str, str], usual_max: str) -> bool:
     """Whether `check` wrote the row, or a person added a student like it. Totals and averages are neither."""
     if not cells["student"]:
         return False
-    if cells["status"].lower() in list(Standing) and (cells["sheet"] or not cells["score"]):
+    status = cells["status"].lower()
+    if status in list(Standing) and (cells["sheet"] or status != Standing.FINAL):
         return True
     return bool(cells["name"] or re.search(r"\d", cells["student"])) and cells["max_score"] == usual_max
 

@@ -14,6 +14,8 @@ from lstm_sym.folders import exclusively, require_empty, scratch_for, write, wri
 # A line for each file that was written, as sha256sum prints them.
 _MANIFEST = ".written-by-lstm-quiz"
 ORIGIN_FILE = ".marked-from.json"
+# In the quiz's own marks folder: where a later run, with other marks, was sent by --out.
+_REPLACED = ".replaced-by"
 
 
 class Origin(msgspec.Struct, frozen=True):
@@ -74,6 +76,24 @@ def newest(folder: Path) -> Path:
 
 def _number(folder: Path) -> int:
     return int(folder.name.partition("-")[2] or 1)
+
+
+def note_latest(usual: Path, written: Path) -> None:
+    """Records in the quiz's own marks folder whether the run just `written` has other marks."""
+    own = newest(usual)
+    if marks := written_files(own).get("marks.csv"):
+        with write_errors_named(own):
+            if marks == written_files(written).get("marks.csv", marks):
+                (own / _REPLACED).unlink(missing_ok=True)
+            else:
+                (own / _REPLACED).write_text(str(written), encoding="utf-8")
+
+
+def replaced_by(folder: Path) -> str:
+    """Where a later run wrote other marks, if one did."""
+    if (later := newest(folder.resolve())) != folder.resolve():
+        return later.name
+    return (folder / _REPLACED).read_text(encoding="utf-8") if (folder / _REPLACED).is_file() else ""
 
 
 def write_run(folder: Path, fill: Callable[[Path], None], may_move_on: bool) -> Path:

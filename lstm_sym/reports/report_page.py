@@ -22,7 +22,7 @@ _HARD, _WEAK = 0.4, 0.1
 def report_page(quiz: StoredQuiz, marks: ClassMarks) -> Document:
     """Absent students, and those whose answers are held, are in none of its figures."""
     say = messages(quiz.lang)
-    marked = [result for result in marks.students if result.is_marked]
+    marked = [result for result in marks.students if not (result.absent or result.held)]
     done = [result for result in marked if result.complete]
     unreadable = sum(part.status == Status.UNREADABLE for result in marked for part in result.parts.values())
     counts = [say("report.papers", marked=len(marked), complete=len(done), unreadable=unreadable)]

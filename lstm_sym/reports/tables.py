@@ -26,7 +26,7 @@ def marks_table(quiz: StoredQuiz, marks: ClassMarks) -> Rows:
 
 def _marks_row(result: SheetResult) -> list[Cell]:
     score = round(result.score, 2) if result.complete else ""
-    so_far = "" if result.complete or result.absent else round(result.score, 2)
+    so_far = "" if result.complete or not result.is_marked else round(result.score, 2)
     scores: list[Cell] = [
         "" if result.absent or part.status == Status.PENDING else round(part.score, 2) for part in result.parts.values()
     ]
