@@ -16,7 +16,7 @@ import peers
 from timing import COMMAND, floor, lstm_quiz, machine, peak_megabytes, ratio, run, seconds
 
 import lstm_sym
-from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.exercises.topics import topic_names
 from lstm_sym.networks.cells import CELLS
 
 EXAMPLES = inputs.ROOT / "examples"
@@ -68,7 +68,7 @@ def one_sheet():
     yield "`generate --lang id`", generating("--lang", "id"), ""
     yield "`generate --difficulty hard`", generating("--difficulty", "hard"), ""
     yield "`generate --count 200`", generating("--count", 200, runs=3), ""
-    for option, names in (("--topic", TOPICS), ("--cell", CELLS)):
+    for option, names in (("--topic", topic_names()), ("--cell", CELLS)):
         times = {name: ratio(lstm_quiz("generate", option, name, "--out", "OUT"), floor, 3) for name in names}
         slowest = max(times, key=times.get)
         yield f"`generate {option}`, each", f"{min(times.values()):.2f} to {times[slowest]:.2f} F ({slowest})", ""
@@ -175,7 +175,7 @@ def in_one_process():
     levels = ("easy", "medium", "hard")
     links = [
         f"/exercise/{topic}/{form.name}/{cell}/{level}/1"
-        for topic in TOPICS
+        for topic in topic_names()
         for cell in CELLS
         for level in levels
         for form in forms_for(topic, cell, level)

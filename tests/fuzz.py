@@ -37,7 +37,7 @@ from test_typed_answers import EXPECTED, PIECES
 
 from lstm_sym import InputError, check_answer, derive, generate, solve
 from lstm_sym.api.solving import solve_text
-from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.exercises.topics import topic_names
 from lstm_sym.networks.cells import CELLS
 
 
@@ -108,7 +108,7 @@ class Cells:
             solution = solve(problem | {"learning_rate": 0.5}, lang=lang)
             str(solution), solution.values
         if rng.random() < 0.3:
-            generate(cells=[self.file], topics=rng.sample(TOPICS, 2), count=2, seed=rng.randrange(99), lang=lang)
+            generate(cells=[self.file], topics=rng.sample(topic_names(), 2), count=2, seed=rng.randrange(99), lang=lang)
 
 
 class Models:

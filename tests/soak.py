@@ -20,7 +20,7 @@ from test_printed_lines import LANGUAGES, what_is_asked
 
 from lstm_sym import generate, limits
 from lstm_sym.exercises.model import DIFFICULTIES
-from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.exercises.topics import topic_names
 from lstm_sym.networks.cells import CELLS
 from lstm_sym.pages.key_page import key_page
 from lstm_sym.practice.drill import forms_for
@@ -31,7 +31,7 @@ def requests(first_seed):
     """Options for `generate`, without end. Fourteen rounds give each request every language at every precision."""
     offered = [
         {"topics": [topic], "cells": [cell], "difficulty": difficulty}
-        for difficulty, cell, topic in product(DIFFICULTIES, CELLS, TOPICS)
+        for difficulty, cell, topic in product(DIFFICULTIES, CELLS, topic_names())
         if forms_for(topic, cell, difficulty)
     ]
     seeds = count(first_seed)
@@ -87,7 +87,7 @@ def soak(options):
 
 def report(prints):
     print(f"{'':32}{'made':>9}{'distinct':>9}")
-    for topic in TOPICS:
+    for topic in topic_names():
         forms = {f"  {form}": found for (owner, form), found in sorted(prints.items()) if owner == topic}
         for name, found in ({topic: flat(list(forms.values()))} | forms).items():
             print(f"{name:32}{len(found):9,}{len(set(found)):9,}")

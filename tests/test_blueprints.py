@@ -4,7 +4,7 @@ import pytest
 from support import EXAMPLES, flat, stored
 
 from lstm_sym import InputError, generate
-from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.exercises.topics import topic_names
 from lstm_sym.networks.cells import CELLS
 from lstm_sym.quiz.points import shared_out
 
@@ -40,7 +40,7 @@ def test_the_example_exams(name, minutes):
 
 @pytest.mark.parametrize("cell", CELLS)
 def test_every_version_has_the_same_parts_points_and_work(cell):
-    topics = [topic for topic in TOPICS if topic != "keras" or CELLS[cell].classes]
+    topics = [topic for topic in topic_names() if topic != "keras" or CELLS[cell].classes]
     sheets = generate(seed=2, topics=topics, cells=[cell], count=70, versions=3).sheets
     outlines = [
         [
@@ -162,7 +162,7 @@ def test_the_lecturers_own_choice_is_shuffled_and_stays_text(exam):
 
 
 def test_open_parts_appear_only_where_a_blueprint_asks():
-    assert "open" not in {part.kind for part in generate(seed=1, topics=TOPICS, count=120).sheets[0].parts}
+    assert "open" not in {part.kind for part in generate(seed=1, topics=topic_names(), count=120).sheets[0].parts}
 
 
 @pytest.mark.parametrize(

@@ -9,13 +9,13 @@ import sympy
 from support import flat
 
 from lstm_sym import generate, solve
-from lstm_sym.exercises.topics import TOPICS, topic_named
+from lstm_sym.exercises.topics import topic_named, topic_names
 from lstm_sym.networks.cells import CELLS
 from lstm_sym.render.prose import TEXT
 
 SUITED = [
     (topic, name)
-    for topic in TOPICS
+    for topic in topic_names()
     for name, cell in CELLS.items()
     if any(form.suits(cell) for form in topic_named(topic).forms)
 ]

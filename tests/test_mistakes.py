@@ -6,12 +6,12 @@ import pytest
 from support import cases
 
 from lstm_sym.algebra.rounding import EXACT
-from lstm_sym.derivation.calculation import Calculation
 from lstm_sym.derivation.count import count_layers, total
 from lstm_sym.derivation.count_mistakes import mistaken_counts
 from lstm_sym.derivation.solution import Solved
-from lstm_sym.derivation.trace import trace
 from lstm_sym.networks.problem import read_problem
+from lstm_sym.steps.calculation import Calculation
+from lstm_sym.steps.trace import trace
 
 COUNTS = {case["id"]: case["problem"] for case in cases("published-counts")}
 SOLUTIONS = {case["id"]: case for case in cases("published-solutions")}

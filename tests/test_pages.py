@@ -9,7 +9,7 @@ from support import EXAMPLES
 
 from lstm_sym import derive, generate, solve
 from lstm_sym.document.blocks import Document, Paragraph, plain
-from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.exercises.topics import topic_names
 from lstm_sym.networks.cells import CELLS
 from lstm_sym.render import maths
 from lstm_sym.render.files import page_files
@@ -20,14 +20,14 @@ QUIZZES = {
     "default-en": {},
     "default-id": {"lang": "id"},
     "everything-hard": {
-        "topics": TOPICS,
+        "topics": topic_names(),
         "cells": list(CELLS),
         "difficulty": "hard",
         "count": 60,
         "decimals": 6,
         "lang": "id",
     },
-    "everything": {"topics": TOPICS, "cells": list(CELLS), "count": 90},
+    "everything": {"topics": topic_names(), "cells": list(CELLS), "count": 90},
 }
 
 
@@ -70,7 +70,7 @@ def test_pages_are_numbered_and_the_answers_fit_one(tmp_path):
 
 def test_markdown_maths_survives_github():
     """GitHub applies Markdown's escapes and emphasis inside $…$, and bans some macros."""
-    page = generate(seed=4, topics=TOPICS, cells=list(CELLS), count=90)._repr_markdown_()
+    page = generate(seed=4, topics=topic_names(), cells=list(CELLS), count=90)._repr_markdown_()
     inline = re.findall(r"\$([^$\n]+)\$", re.sub(r"\$\$.*?\$\$", "", page, flags=re.DOTALL))
     assert len(inline) > 100
     assert not [each for each in inline if re.search(r"\\[^a-zA-Z]|[^\w ]_| _\S|[*|<>]|^ | $|operatorname", each)]

@@ -14,7 +14,7 @@ from support import EXAMPLES, flat, stored
 
 from lstm_sym import generate
 from lstm_sym.document.messages import messages
-from lstm_sym.exercises.topics import TOPICS, topic_named
+from lstm_sym.exercises.topics import topic_named, topic_names
 from lstm_sym.networks.cells import CELLS
 from lstm_sym.render.prose import PLATFORM
 
@@ -22,7 +22,7 @@ SEED = "918273645546"
 CONVERTED = ("formula", "shape", "order")
 SUITED = [
     (topic, name)
-    for topic in TOPICS
+    for topic in topic_names()
     for name, cell in CELLS.items()
     if any(form.suits(cell) for form in topic_named(topic).forms)
 ]

@@ -9,7 +9,7 @@ from support import EXAMPLES, flat
 from lstm_sym import InputError, generate
 from lstm_sym.document.messages import messages
 from lstm_sym.exercises.model import DIFFICULTIES
-from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.exercises.topics import topic_names
 from lstm_sym.networks.cells import CELLS
 from lstm_sym.practice.drill import Link, drill_at, forms_for
 from lstm_sym.practice.hints import hints_for
@@ -42,7 +42,7 @@ def every_link(topic, cell):
 
 @pytest.mark.parametrize("cell", CELLS)
 def test_every_exercise_opens_with_no_answer_and_has_hints_and_a_solution(client, cell):
-    for link in (link for topic in TOPICS for link in every_link(topic, cell)):
+    for link in (link for topic in topic_names() for link in every_link(topic, cell)):
         exercise, page = drill_at(link, "en").exercise, client.get(url(link)).text
         assert 'id="solution"' not in page
         assert 'class="hint"' not in page

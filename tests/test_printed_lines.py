@@ -11,7 +11,7 @@ from support import EXAMPLES, stored
 
 from lstm_sym import generate, solve
 from lstm_sym.errors import InputError
-from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.exercises.topics import topic_names
 from lstm_sym.networks.cell import build_cell
 from lstm_sym.networks.cells import CELLS
 
@@ -52,9 +52,9 @@ def test_default_sheets_are_true_and_repeat_nothing(first, tmp_path):
 
 
 @pytest.mark.parametrize("cell", CELLS)
-@pytest.mark.parametrize("topic", TOPICS)
+@pytest.mark.parametrize("topic", topic_names())
 def test_every_topic_is_true_for_every_cell(topic, cell, tmp_path):
-    offset = TOPICS.index(topic) + list(CELLS).index(cell)
+    offset = topic_names().index(topic) + list(CELLS).index(cell)
     steps = []
     for seed, (difficulty, lang) in enumerate(product(("easy", "medium", "hard"), LANGUAGES), offset):
         options = {"topics": [topic], "cells": [cell], "difficulty": difficulty, "lang": lang, "count": 3}

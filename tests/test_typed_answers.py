@@ -16,7 +16,7 @@ from lstm_sym.answers.typed.picks import read_choice
 from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.document.messages import messages
 from lstm_sym.exercises.model import LETTERS
-from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.exercises.topics import topic_names
 from lstm_sym.limits import ANSWER_LENGTH
 from lstm_sym.render.prose import LATEX, MARKDOWN, TEXT
 
@@ -205,7 +205,7 @@ def as_numpy_prints(answer, kind):
 @pytest.mark.parametrize(("lang", "decimals"), [("en", 4), ("id", 2), ("id", 6)])
 @pytest.mark.parametrize("printed", [as_python_prints, as_numpy_prints])
 def test_a_keys_own_answer_is_right_as_a_program_prints_it(lang, decimals, printed):
-    quiz = generate(count=120, seed=decimals, lang=lang, decimals=decimals, topics=list(TOPICS))
+    quiz = generate(count=120, seed=decimals, lang=lang, decimals=decimals, topics=list(topic_names()))
     parts = [part for part in quiz.sheets[0].parts if part.kind != "open"]
     assert {part.kind for part in parts} == set(EXPECTED)
     spellings = {part.id: printed(part.answer, part.kind) for part in parts}

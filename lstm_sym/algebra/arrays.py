@@ -1,8 +1,12 @@
 """Scalars, vectors and matrices of exact decimals."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any, NamedTuple
+
+
+class ShapeError(ValueError):
+    """The operands' shapes do not fit the operation."""
 
 
 class Array(NamedTuple):
@@ -20,12 +24,26 @@ class Array(NamedTuple):
         columns = list(zip(*self.rows(), strict=True))
         return matrix(columns)
 
-    def nested(self, convert: Any) -> Any:
+    def each(self, change: Callable[[Decimal], Decimal]) -> "Array":
+        return Array(tuple(map(change, self.entries)), self.shape)
+
+    def nested(self, convert: Callable[[Decimal], object]) -> Any:
         """A converted entry, a list of them or a list of rows, by shape."""
         if len(self.shape) == 2:
             return [[convert(entry) for entry in row] for row in self.rows()]
         entries = [convert(entry) for entry in self.entries]
         return entries if self.shape else entries[0]
+
+
+def entrywise(combine: Callable[[Decimal, Decimal], Decimal], left: Array, right: Array) -> Array:
+    """Combines entries in the same place. A scalar on either side meets every entry of the other."""
+    if left.shape == right.shape:
+        return Array(tuple(map(combine, left.entries, right.entries)), left.shape)
+    if not left.shape:
+        return right.each(lambda entry: combine(left.entries[0], entry))
+    if not right.shape:
+        return left.each(lambda entry: combine(entry, right.entries[0]))
+    raise ShapeError(f"shapes {left.shape} and {right.shape} cannot be combined entry by entry")
 
 
 def scalar(value: Decimal | int | str) -> Array:

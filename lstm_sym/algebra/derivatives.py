@@ -7,7 +7,8 @@ import sympy
 
 from lstm_sym.algebra import nodes
 from lstm_sym.algebra.arrays import scalar
-from lstm_sym.algebra.lowering import lowered, relu, sigma
+from lstm_sym.algebra.functions import relu, sigma
+from lstm_sym.algebra.lowering import lowered
 from lstm_sym.algebra.nodes import Hadamard, MatrixProduct, Multiplication, Negated, Node, Transposed, Var, added, num
 from lstm_sym.algebra.rounding import CONTEXT
 

@@ -1,9 +1,10 @@
 """SymPy expressions that stay as they were written.
 
-SymPy's own Add and Mul reorder and evaluate their arguments, which ruins a worked solution. These
-nodes do neither. To add one, give it `apply`, and a spelling in `document/maths.py`.
+SymPy's own Add and Mul reorder and evaluate their arguments, which ruins a worked solution. These nodes do neither,
+and yet work with `latex`, `subs`, `diff` and `free_symbols`. `doit` gives the ordinary expression, as for one unit.
 
-Evaluate inside `decimal.localcontext(rounding.CONTEXT)`.
+To add one, give it `apply` and `ordinary`, and a case in `document/maths.py`. Do not name it after a class of SymPy's,
+since its printers go by the name. Evaluate inside `decimal.localcontext(rounding.CONTEXT)`.
 """
 
 import math
@@ -15,23 +16,34 @@ from typing import Any, ClassVar
 
 import sympy
 
-from lstm_sym.algebra.arrays import Array, scalar, vector
+from lstm_sym.algebra import functions
+from lstm_sym.algebra.arrays import Array, ShapeError, entrywise, matrix, scalar, vector
 from lstm_sym.algebra.rounding import Rounding
 
 Values = Mapping[str, Array]
+
+# The values that have no timestep: a many-to-one network's output, and a bidirectional layer's merged last state.
+_UNTIMED_VALUES = ("output", "h")
 
 
 class Node(sympy.Expr):
     __slots__ = ()
     is_commutative = True
     args: tuple["Node", ...]
+    # For `sympy.latex`: what stands before, between and after its arguments.
+    latex: ClassVar[tuple[str, str, str]]
 
     def __init__(self, *args: Any) -> None:
         pass
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
-        """This node's value, given its arguments' values."""
+        """This node's value, given its arguments' values. Raises ShapeError if they do not fit together."""
         raise NotImplementedError
+
+    @classmethod
+    def ordinary(cls, *args: sympy.Expr) -> sympy.Expr:
+        """The same operation in ordinary SymPy, on single numbers."""
+        return cls(*args)
 
     def evaluate(self, values: Values, rounding: Rounding) -> Array:
         return self.apply([arg.evaluate(values, rounding) for arg in self._args], rounding)
@@ -54,8 +66,31 @@ class Node(sympy.Expr):
         return rule(self.rebuilt([arg.rewritten(rule) for arg in self._args]) if self._args else self)
 
     def substituted(self, replacements: Mapping[str, "Node"]) -> "Node":
-        """A copy with variables replaced, by key."""
+        """A copy with variables replaced, by key. It is `subs` without the searching, and far quicker."""
         return self.rebuilt([arg.substituted(replacements) for arg in self._args])
+
+    def doit(self, **hints: Any) -> sympy.Expr:
+        return self.ordinary(*(arg.doit() for arg in self._args))
+
+    def _eval_derivative(self, symbol: sympy.Expr) -> sympy.Expr:
+        return sympy.Derivative(self, symbol) if (ordinary := self.doit()) == self else ordinary.diff(symbol)
+
+    def _eval_evalf(self, precision: int) -> sympy.Expr:
+        return self if (ordinary := self.doit()) == self else ordinary._evalf(precision)
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        before, between, after = self.latex
+        is_tight = not before.endswith(("(", "{", "[")) and not isinstance(self, Addition)
+        args = (
+            rf"\left({printer._print(arg)}\right)" if is_tight and _is_loose(arg) else printer._print(arg)
+            for arg in self._args
+        )
+        text = (before + between.join(args) + after).replace("+ -", "-")
+        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+
+
+def _is_loose(node: sympy.Expr) -> bool:
+    return isinstance(node, Addition | Negated | sympy.Add) or bool(node.is_Number and node.is_negative)
 
 
 class Var(Node):
@@ -65,18 +100,26 @@ class Var(Node):
     """
 
     __slots__ = ("key", "name", "roles", "scope", "step")
-    is_Atom = True
+    is_Atom = is_symbol = _diff_wrt = True
     key: str
     name: str
     step: int | None
-    scope: str
+    scope: str  # its layer and direction, where the network has several: "layer2.backward"
     roles: tuple[str, ...]
 
     def _hashable_content(self) -> tuple[str]:
         return (self.key,)
 
-    def _sympystr(self, printer: object) -> str:
-        return self.key
+    def __reduce_ex__(self, protocol: object) -> tuple[Callable[..., "Var"], tuple[object, ...]]:
+        return var, (self.name, self.step, self.scope, self.roles)
+
+    @property
+    def free_symbols(self) -> set["Var"]:
+        return {self}
+
+    @property
+    def is_weight(self) -> bool:
+        return self.step is None and self.name not in _UNTIMED_VALUES
 
     def evaluate(self, values: Values, rounding: Rounding) -> Array:
         return values[self.key]
@@ -85,8 +128,24 @@ class Var(Node):
         return replacements.get(self.key, self)
 
     def under(self, role: str) -> "Var":
-        """`grad`, `net` or `new` of this quantity."""
+        """The `grad`, `net` or `new` of this quantity."""
         return var(self.name, self.step, self.scope, (*self.roles, role))
+
+    def doit(self, **hints: Any) -> "Var":
+        return self
+
+    def _eval_derivative(self, symbol: sympy.Expr) -> sympy.Expr:
+        return sympy.Integer(int(symbol == self))
+
+    def _eval_subs(self, old: sympy.Expr, new: sympy.Expr) -> sympy.Expr | None:
+        return new if old.is_Symbol and old.name == self.key else None
+
+    def _sympystr(self, printer: object) -> str:
+        return self.key
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = rf"\mathrm{{{self.key}}}".replace("_", r"\_")
+        return text if exp is None else f"{text}^{{{exp}}}"
 
 
 @cache
@@ -99,6 +158,11 @@ def var(name: str, step: int | None = None, scope: str = "", roles: tuple[str, .
     return node
 
 
+def placeholder(name: str, step: int | None = None) -> Var:
+    """A variable of our own, under a name that no equation can use."""
+    return var(f"<{name}>", step)
+
+
 class Num(Node):
     """A number, vector or matrix. Make one with `num`."""
 
@@ -109,14 +173,25 @@ class Num(Node):
     def _hashable_content(self) -> tuple[Array]:
         return (self.value,)
 
-    def _sympystr(self, printer: object) -> str:
-        return str(self.value.nested(float))
+    def __reduce_ex__(self, protocol: object) -> tuple[Callable[..., "Num"], tuple[object, ...]]:
+        return num, (self.value,)
 
     def evaluate(self, values: Values, rounding: Rounding) -> Array:
         return self.value
 
     def substituted(self, replacements: Mapping[str, Node]) -> Node:
         return self
+
+    def doit(self, **hints: Any) -> sympy.Expr:
+        rows = [[sympy.Rational(*entry.as_integer_ratio()) for entry in row] for row in self.value.rows()]
+        return rows[0][0] if len(self.value.entries) == 1 else sympy.ImmutableMatrix(rows)
+
+    def _sympystr(self, printer: object) -> str:
+        return str(self.value.nested(float))
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = printer._print(self.doit()) if self.value.shape else format(self.value.entries[0], "f")
+        return text if exp is None else f"{text}^{{{exp}}}"
 
 
 def num(value: Array | int | str) -> Num:
@@ -125,81 +200,94 @@ def num(value: Array | int | str) -> Num:
     return node
 
 
-def _entrywise(combine: Callable[[Decimal, Decimal], Decimal], left: Array, right: Array) -> Array:
-    """A scalar on either side meets every entry of the other."""
-    if left.shape == right.shape:
-        return Array(tuple(map(combine, left.entries, right.entries)), left.shape)
-    if not left.shape:
-        return Array(tuple(combine(left.entries[0], entry) for entry in right.entries), right.shape)
-    (only,) = right.entries
-    return Array(tuple(combine(entry, only) for entry in left.entries), left.shape)
-
-
-def _each(change: Callable[[Decimal], Decimal], value: Array) -> Array:
-    return Array(tuple(map(change, value.entries)), value.shape)
-
-
 class Addition(Node):
     """Terms in order. A subtracted term is a Negated one."""
 
     __slots__ = ()
+    latex, ordinary = ("", " + ", ""), sympy.Add
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
         total = operands[0]
         for operand in operands[1:]:
-            total = _entrywise(add, total, operand)
+            total = entrywise(add, total, operand)
         return total
 
 
 class Negated(Node):
     __slots__ = ()
+    latex = ("-", "", "")
+
+    @classmethod
+    def ordinary(cls, *args: sympy.Expr) -> sympy.Expr:
+        return -args[0]
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
-        return _each(Decimal.copy_negate, operands[0])
+        return operands[0].each(Decimal.copy_negate)
 
 
 class Multiplication(Node):
     """×, where at most one factor is not a scalar."""
 
     __slots__ = ()
+    latex, ordinary = ("", r" \times ", ""), sympy.Mul
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
         operands = operands[::-1] if rounding.from_the_right else operands
-        product = _entrywise(mul, operands[0], operands[1])
+        product = entrywise(mul, operands[0], operands[1])
         for operand in operands[2:]:
-            product = _entrywise(mul, _each(rounding.partial, product), operand)
-        return _each(rounding.result, product)
+            product = entrywise(mul, product.each(rounding.partial), operand)
+        return product.each(rounding.result)
 
 
 class Hadamard(Multiplication):
     """⊙, entry by entry."""
 
     __slots__ = ()
+    latex = ("", r" \odot ", "")
+
+
+class Monomial(Multiplication):
+    """A product that is written with no sign, as 4n²."""
+
+    __slots__ = ()
+    latex = ("", " ", "")
 
 
 class Quotient(Node):
     __slots__ = ()
+    latex = (r"\frac{", "}{", "}")
+
+    @classmethod
+    def ordinary(cls, *args: sympy.Expr) -> sympy.Expr:
+        return args[0] / args[1]
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
-        return _each(rounding.result, _entrywise(Decimal.__truediv__, *operands))
+        return entrywise(Decimal.__truediv__, *operands).each(rounding.result)
 
 
 class MatrixProduct(Node):
-    """A matrix times a vector, or a vector times a transposed vector."""
+    """A matrix times a vector or a matrix. A vector counts as a column."""
 
     __slots__ = ()
+    latex, ordinary = ("", r" \cdot ", ""), sympy.Mul
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
         left, right = operands
-        if len(right.shape) == 2:
-            products = (a * b for a in left.entries for b in right.entries)
-            return Array(tuple(map(rounding.result, products)), (len(left.entries), len(right.entries)))
-        sums = [sum(map(rounding.partial, map(mul, row, right.entries)), Decimal(0)) for row in left.rows()]
-        return Array(tuple(map(rounding.result, sums)), (len(sums),))
+        rows = left.rows()
+        columns = list(zip(*right.rows(), strict=True)) if len(right.shape) == 2 else [right.entries]
+        if len(rows[0]) != len(columns[0]):
+            raise ShapeError(f"a {len(rows)}×{len(rows[0])} matrix cannot multiply one of {len(columns[0])} rows")
+        sums = (sum(map(rounding.partial, map(mul, row, column)), Decimal(0)) for row in rows for column in columns)
+        return Array(tuple(map(rounding.result, sums)), (len(rows), *right.shape[1:]))
 
 
 class Transposed(Node):
     __slots__ = ()
+    latex = ("", "", r"^{\top}")
+
+    @classmethod
+    def ordinary(cls, *args: sympy.Expr) -> sympy.Expr:
+        return args[0].T if args[0].is_Matrix else args[0]
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
         return operands[0].transposed()
@@ -209,6 +297,7 @@ class Total(Node):
     """The sum of a vector's entries."""
 
     __slots__ = ()
+    latex, ordinary = (r"\sum ", "", ""), sympy.Add
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
         return scalar(sum(operands[0].entries, Decimal(0)))
@@ -218,28 +307,47 @@ class DotProduct(Node):
     """A dot product written into every entry: what taking ⊙ for a dot product gives."""
 
     __slots__ = ()
+    latex, ordinary = ("", r" \cdot ", ""), sympy.Mul
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
-        products = _entrywise(mul, *operands).entries
+        products = entrywise(mul, *operands).entries
         return vector([rounding.result(sum(map(rounding.partial, products), Decimal(0)))] * len(products))
 
 
 class Joined(Node):
-    """Two vectors of one length, end to end."""
+    """Vectors end to end."""
 
     __slots__ = ()
+    latex = (r"\left[", "; ", r"\right]")
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
-        return vector(operands[0].entries + operands[1].entries)
+        if any(len(operand.shape) > 1 for operand in operands):
+            raise ShapeError("only vectors can be joined end to end")
+        return vector(entry for operand in operands for entry in operand.entries)
+
+
+class SideBySide(Node):
+    """Matrices of one height, joined into a wider one."""
+
+    __slots__ = ()
+    latex = (r"\left[", ", ", r"\right]")
+
+    def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
+        if len({operand.shape[:1] for operand in operands}) > 1:
+            raise ShapeError("matrices side by side must have the same number of rows")
+        return matrix(sum(rows, ()) for rows in zip(*(operand.rows() for operand in operands), strict=True))
 
 
 class Slice(Node):
     """Entries `first` to `last` of a vector, counted from 1: Slice(vector, first, last)."""
 
     __slots__ = ()
+    latex = (r"\operatorname{slice}(", ", ", ")")
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
         whole, first, last = operands
+        if not 1 <= first.entries[0] <= last.entries[0] <= len(whole.entries):
+            raise ShapeError(f"a vector of {len(whole.entries)} has no entries {first.entries[0]} to {last.entries[0]}")
         return vector(whole.entries[int(first.entries[0]) - 1 : int(last.entries[0])])
 
 
@@ -254,20 +362,43 @@ class Entrywise(Node):
         raise NotImplementedError
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
-        return _each(rounding.result, _each(self.of, operands[0]))
+        return operands[0].each(self.of).each(rounding.result)
 
 
 class Square(Entrywise):
     __slots__ = ()
+    latex = ("", "", "^{2}")
+
+    @classmethod
+    def ordinary(cls, *args: sympy.Expr) -> sympy.Expr:
+        return args[0] ** 2
 
     @staticmethod
     def of(entry: Decimal) -> Decimal:
         return entry * entry
 
 
+class SquareRoot(Entrywise):
+    __slots__ = ()
+    spelling, latex, ordinary = "√", (r"\sqrt{", "", "}"), staticmethod(sympy.sqrt)
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        return entry.sqrt()
+
+
+class Exponential(Entrywise):
+    __slots__ = ()
+    spelling, latex, ordinary = "e^", ("e^{", "", "}"), sympy.exp
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        return entry.exp()
+
+
 class Sigmoid(Entrywise):
     __slots__ = ()
-    spelling = "σ"
+    spelling, latex, ordinary = "σ", (r"\sigma(", "", ")"), functions.sigma
 
     @staticmethod
     def of(entry: Decimal) -> Decimal:
@@ -277,7 +408,7 @@ class Sigmoid(Entrywise):
 
 class Tanh(Entrywise):
     __slots__ = ()
-    spelling = "tanh"
+    spelling, latex, ordinary = "tanh", (r"\tanh(", "", ")"), sympy.tanh
 
     @staticmethod
     def of(entry: Decimal) -> Decimal:
@@ -286,7 +417,7 @@ class Tanh(Entrywise):
 
 class Relu(Entrywise):
     __slots__ = ()
-    spelling = "relu"
+    spelling, latex, ordinary = "relu", (r"\operatorname{relu}(", "", ")"), functions.relu
 
     @staticmethod
     def of(entry: Decimal) -> Decimal:
@@ -294,10 +425,14 @@ class Relu(Entrywise):
 
 
 class ReluSlope(Entrywise):
-    """0 at 0, as in PyTorch and Keras."""
+    """The derivative of relu. It is 0 at 0, as in PyTorch and Keras."""
 
     __slots__ = ()
-    spelling = "relu^′"
+    spelling, latex = "relu^′", (r"\operatorname{relu}'(", "", ")")
+
+    @classmethod
+    def ordinary(cls, *args: sympy.Expr) -> sympy.Expr:
+        return sympy.Heaviside(args[0], 0)
 
     @staticmethod
     def of(entry: Decimal) -> Decimal:
@@ -306,7 +441,7 @@ class ReluSlope(Entrywise):
 
 class Log(Entrywise):
     __slots__ = ()
-    spelling = "ln"
+    spelling, latex, ordinary = "ln", (r"\ln(", "", ")"), sympy.log
 
     @staticmethod
     def of(entry: Decimal) -> Decimal:
@@ -316,16 +451,23 @@ class Log(Entrywise):
 
 
 class Softmax(Node):
+    """Of a vector, or of each row of a matrix."""
+
     __slots__ = ()
-    spelling = "softmax"
+    spelling, latex = "softmax", (r"\operatorname{softmax}(", "", ")")
 
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
-        scores = operands[0].entries
-        # Scores of a hand calculation stay as they are, so that their powers round as a student's do.
-        shift = 0 if 0 < max(scores) + 3 < 20 else max(scores)
-        powers = [rounding.partial(Decimal(repr(math.exp(score - shift)))) for score in scores]
-        total = sum(powers)
-        return vector(rounding.result(power / total) for power in powers)
+        (scores,) = operands
+        rows = scores.rows() if len(scores.shape) == 2 else [scores.entries]
+        return Array(tuple(chance for row in rows for chance in _softmax(row, rounding)), scores.shape)
+
+
+def _softmax(scores: Sequence[Decimal], rounding: Rounding) -> list[Decimal]:
+    # Scores of a hand calculation stay as they are, so that their powers round as a student's do.
+    shift = 0 if 0 < max(scores) + 3 < 20 else max(scores)
+    powers = [rounding.partial(Decimal(repr(math.exp(score - shift)))) for score in scores]
+    total = sum(powers)
+    return [rounding.result(power / total) for power in powers]
 
 
 ACTIVATIONS: dict[str, type[Node] | None] = {
@@ -338,5 +480,5 @@ ACTIVATIONS: dict[str, type[Node] | None] = {
 
 
 def added(terms: Sequence[Node]) -> Node:
-    """Their Addition, without a needless wrapper."""
+    """Their sum, without a needless wrapper."""
     return Addition(*terms) if len(terms) > 1 else terms[0] if terms else num(0)

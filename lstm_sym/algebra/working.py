@@ -8,11 +8,14 @@ from lstm_sym.algebra.rounding import CONTEXT, EXACT, Rounding
 
 
 def value_of(expression: Node, values: Values, rounding: Rounding = EXACT) -> Array:
+    """Evaluates it, whatever the caller's decimal context."""
     with localcontext(CONTEXT):
         return expression.evaluate(values, rounding)
 
 
 def with_numbers(expression: Node, values: Values) -> Node:
+    """The expression with each variable's value in its place."""
+
     def put_in(node: Node) -> Node:
         if isinstance(node, Var):
             return num(values[node.key])
@@ -39,6 +42,7 @@ def _is_number(node: Node, parent: Node) -> bool:
 
 
 def _reduced(node: Node, rounding: Rounding) -> Node:
+    """One stage further: each operation whose operands are all numbers is done."""
     if isinstance(node, Total) and isinstance(node.args[0], Num) and len(node.args[0].value.entries) == 1:
         return num(node.evaluate({}, EXACT))  # prints just as it did, so it takes no stage
     if all(_is_number(arg, node) for arg in node.args):

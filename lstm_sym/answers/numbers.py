@@ -156,7 +156,7 @@ class Vector(Number):
 
     @property
     def grid(self) -> tuple[int, int]:
-        return len(self.part.answer), 1
+        return (1, len(self.part.answer)) if self.part.by_rows else (len(self.part.answer), 1)
 
 
 class Matrix(Vector):

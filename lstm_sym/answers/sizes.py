@@ -1,21 +1,26 @@
 """Answers about sizes: a formula in m, n, k and T, or a shape."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
+from lstm_sym.algebra.formulas import python_syntax, stored_formula
+from lstm_sym.algebra.nodes import Addition, Multiplication, Node, num, var
 from lstm_sym.answers import typed
 from lstm_sym.answers.base import MOST_ONLINE_OPTIONS, AnswerKind, Conventions, Value
+from lstm_sym.answers.typed.polynomials import NO_COUNT, multiplied_out
+from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.document.blocks import Text
+from lstm_sym.document.maths import write_count
 from lstm_sym.document.messages import Messages
 from lstm_sym.document.worked_count import shape_text
 from lstm_sym.exercises.forms import Stream
 from lstm_sym.exercises.model import Answer, Part
 
 
-@lru_cache(maxsize=1024)  # a class meets the same few keys again and again
-def _formula_value(formula: str) -> Value:
-    return typed.values.formula_values(formula)
+def _with_first(formula: Node, old: Node, new: Node) -> Node:
+    """With `new` in place of the first `old`."""
+    replacements = iter([new])
+    return formula.rewritten(lambda node: next(replacements, old) if node == old else node)
 
 
 class Formula(AnswerKind):
@@ -26,24 +31,27 @@ class Formula(AnswerKind):
 
     @classmethod
     def part_for(cls, expected: Any, decimals: int | None) -> tuple[Part, int]:
-        _formula_value(str(expected))
+        if multiplied_out(str(expected)) == NO_COUNT:
+            raise Unreadable("too-long")
         return super().part_for(str(expected), decimals)
 
     def _readings(self, text: str, conventions: Conventions) -> Sequence[Value]:
         return typed.values.read_formula(text)
 
     def value_of(self, answer: Answer) -> Value:
-        return _formula_value(answer)
+        return multiplied_out(answer)
 
     def show(self, answer: Answer, say: Messages) -> Text:
-        return f"${answer.replace('*', '×').replace('-', '−')}$"
+        return f"${write_count(stored_formula(answer))}$"
 
     def _distractors(self, rng: Stream) -> Iterator[Answer]:
         """After the known mistakes, formulas on either side of the key, so that its length is no clue."""
         yield from super()._distractors(rng)
-        key = self.part.answer
-        swapped = [key.replace(old, new, 1) for old, new in ("mn", "nm")]
-        yield from rng.shuffled([*swapped, "n", "m+n", f"{key}+n", f"{key}+m", f"2*({key})"])
+        key, m, n = stored_formula(self.part.answer), var("m"), var("n")
+        terms = key.args if isinstance(key, Addition) else (key,)
+        swapped = [_with_first(key, m, n), _with_first(key, n, m)]
+        longer = [Addition(*terms, n), Addition(*terms, m), Multiplication(num(2), key)]
+        yield from rng.shuffled(map(python_syntax, [*swapped, n, Addition(m, n), *longer]))
 
 
 class Shape(AnswerKind):

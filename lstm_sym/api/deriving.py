@@ -1,14 +1,20 @@
 """`derive`: all that follows from a cell's equations."""
 
+from os import PathLike
+
 import sympy
 
 from lstm_sym.algebra.lowering import lowered
 from lstm_sym.api.pages import Page
 from lstm_sym.derivation.general import GeneralCell
 from lstm_sym.document.blocks import Document
+from lstm_sym.document.maths import writer_for
 from lstm_sym.document.messages import Messages, messages
-from lstm_sym.networks.cell_file import CellSource, find_general_cell
+from lstm_sym.document.shown_weights import shown_weights
+from lstm_sym.networks.cell_file import CellSource, find_general_cell, notation_for
+from lstm_sym.networks.notations import COURSE, split_block
 from lstm_sym.networks.problem import framework_named
+from lstm_sym.networks.weights import is_typed_by_rows
 from lstm_sym.pages.cell_page import cell_page
 
 
@@ -34,13 +40,25 @@ class Derivation(Page):
         ]
 
     @property
-    def shapes(self) -> dict[str, tuple[sympy.Symbol, ...]]:
-        return {weight.name: tuple(map(sympy.Symbol, weight.shape)) for weight in self._general.cell.weights}
+    def shapes(self) -> dict[str, tuple[sympy.Expr, ...]]:
+        """Each weight's shape, as a problem file must give it."""
+        cell, shapes = self._general.cell, {}
+        for weight in shown_weights(cell, writer_for(COURSE)):
+            lengths = tuple(map(lowered, weight.lengths({})))
+            name, _ = split_block(weight.blocks[0].name)
+            shapes[name] = lengths[::-1] if is_typed_by_rows(weight.blocks[0].name, cell, False) else lengths
+        return shapes
 
     def document(self) -> Document:
         return cell_page(self._general, self._say)
 
 
-def derive(cell: CellSource, *, framework: str = "textbook", lang: str = "en") -> Derivation:
-    """`cell` is a built-in cell's name, a cell file, or that file's contents as a dict."""
-    return Derivation(GeneralCell(find_general_cell(cell), framework_named(framework)), messages(lang))
+def derive(
+    cell: CellSource, *, framework: str = "textbook", lang: str = "en", notation: str | PathLike[str] | None = None
+) -> Derivation:
+    """Derives a cell's count and gradients.
+
+    `cell` is a built-in cell's name, a cell file, or that file's contents as a dict.
+    """
+    general = GeneralCell(find_general_cell(cell), framework_named(framework))
+    return Derivation(general, messages(lang, notation_for(notation, [general.cell])))

@@ -7,7 +7,6 @@ from typing import Any
 from lstm_sym.answers.kinds import kind_of
 from lstm_sym.api.options import names
 from lstm_sym.document.blocks import Document
-from lstm_sym.document.messages import messages
 from lstm_sym.folders import write
 from lstm_sym.pages.key_page import key_page, markers_page
 from lstm_sym.pages.sheet_page import sheet_page, title_of
@@ -123,7 +122,7 @@ class Exporter:
         from lstm_sym.render.moodle import moodle_file, moodle_question
         from lstm_sym.render.qti import qti_items, qti_package
 
-        quiz, say, templates = self._quiz, messages(self._quiz.lang), self._templates
+        quiz, say, templates = self._quiz, self._quiz.say, self._templates
         exercises = quiz.sheets[0].exercises
         titles = [
             f"{number:0{len(str(len(exercises)))}} {TEXT(say(f'topic.{each.topic}'))}".strip()

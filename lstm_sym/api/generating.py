@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 
 from lstm_sym import limits
-from lstm_sym.api.options import names
+from lstm_sym.api.options import split_names
 from lstm_sym.api.quizzes import Place, Quiz
 from lstm_sym.errors import located, whole_number
-from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.exercises.topics import chosen_topic
 from lstm_sym.files import checked
 from lstm_sym.networks.cell_file import CellSource
 from lstm_sym.parallel import Progress
@@ -30,6 +30,7 @@ def generate(
     difficulty: str | None = None,
     decimals: int | None = None,
     lang: str | None = None,
+    notation: Place | None = None,
     versions: int | None = None,
     roster: Place | None = None,
     spares: int | None = None,
@@ -50,6 +51,7 @@ def generate(
     exam = read_blueprint(Path(blueprint)) if blueprint is not None else Blueprint()
     options: dict[str, Any] = {"seed": seed, "decimals": decimals, "lang": lang, "spares": spares, "sort_by": sort_by}
     options |= {
+        "notation": notation and fspath(notation),
         "compact": compact,
         "answer_grid": answer_grid,
         "formula_sheet": formula_sheet,
@@ -64,7 +66,7 @@ def generate(
     whole_number("decimals", exam.decimals, limits.DECIMALS)
 
     overrides = {name: value for name, value in (("cell", as_list(cells)), ("difficulty", difficulty)) if value}
-    chosen = names(topics, "topic", TOPICS)
+    chosen = [chosen_topic(name).name for name in split_names(topics)]
     tables, places = exam.section, [f"{blueprint}: section {number}" for number in range(1, len(exam.section) + 1)]
     if chosen or count is not None or not tables:
         chosen = chosen or [name for table in tables if isinstance(table, dict) for name in as_list(table.get("topic"))]

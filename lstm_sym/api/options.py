@@ -7,10 +7,15 @@ from lstm_sym.errors import unknown
 DEFAULT_FORMATS = ("md", "tex", "pdf")
 
 
-def names(given: str | Iterable[str], kind: str, known: Sequence[str]) -> list[str]:
-    """From a list, or from text with commas."""
+def split_names(given: str | Iterable[str]) -> list[str]:
+    """The distinct names in a list, or in text with commas."""
     items = [given] if isinstance(given, str) else given
-    found = list(dict.fromkeys(name.strip().lower() for item in items for name in item.split(",")))
+    return list(dict.fromkeys(name.strip().lower() for item in items for name in item.split(",")))
+
+
+def names(given: str | Iterable[str], kind: str, known: Sequence[str]) -> list[str]:
+    """Like `split_names`, where each must be a known one."""
+    found = split_names(given)
     for name in found:
         if name not in known:
             raise unknown(kind, name, known)

@@ -1,20 +1,25 @@
 """`solve`: the worked solution of a user's own problem."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import sympy
+
 from lstm_sym import limits
 from lstm_sym.algebra.rounding import printed
 from lstm_sym.api.pages import Page
 from lstm_sym.derivation.count import count_quantities
+from lstm_sym.derivation.expressions import SymbolicWork
 from lstm_sym.derivation.solution import Solved, solve_problem
 from lstm_sym.document.blocks import Document
 from lstm_sym.document.messages import Messages, messages
 from lstm_sym.errors import located, whole_number
 from lstm_sym.files import parse_table, read_table, read_text
+from lstm_sym.networks.cell_file import notation_for
 from lstm_sym.networks.problem import read_problem
 from lstm_sym.pages.solution_page import solution_page
 
@@ -41,19 +46,44 @@ class Solution(Page):
             name: value.nested(printed) for name, value in self._solved.quantities(self._solved.key).items()
         }
 
+    @cached_property
+    def _symbolic(self) -> SymbolicWork:
+        return SymbolicWork(self._solved)
+
+    @property
+    def expressions(self) -> Mapping[str, sympy.Expr]:
+        """Each quantity in ordinary SymPy: a count in the sizes, and a value in the weights and earlier values."""
+        return self._symbolic.expressions
+
+    @property
+    def given(self) -> dict[sympy.Expr, sympy.Expr]:
+        """What to substitute for each symbol of `expressions`, earlier values included."""
+        return self._symbolic.given
+
     def document(self) -> Document:
         return solution_page(self._solved, self._say)
 
 
-def solve(problem: str | PathLike[str] | dict[str, Any], *, decimals: int = 4, lang: str = "en") -> Solution:
-    """`problem` is a problem file or its contents as a dict, or a Keras or PyTorch model's file."""
+def solve(
+    problem: str | PathLike[str] | dict[str, Any],
+    *,
+    decimals: int = 4,
+    lang: str = "en",
+    notation: str | PathLike[str] | None = None,
+) -> Solution:
+    """Works through a problem file, its contents as a dict, or a Keras or PyTorch model's file."""
     whole_number("decimals", decimals, limits.SOLVE_DECIMALS)
-    say = messages(lang)
     if isinstance(problem, dict):
-        return Solution(solve_problem(read_problem(_as_problem(problem), Path()), decimals), say)
+        return _solution(solve_problem(read_problem(_as_problem(problem), Path()), decimals), lang, notation)
     path = Path(problem)
     with located(path):
-        return Solution(solve_problem(read_problem(_table_in(path), path.parent), decimals), say)
+        solved = solve_problem(read_problem(_table_in(path), path.parent), decimals)
+    return _solution(solved, lang, notation)
+
+
+def _solution(solved: Solved, lang: str, notation: str | PathLike[str] | None) -> Solution:
+    problem = solved.problem
+    return Solution(solved, messages(lang, notation_for(notation or problem.notation, problem.network.cells)))
 
 
 def solve_text(text: str, *, lang: str = "en") -> Solution:
@@ -65,7 +95,7 @@ def solve_text(text: str, *, lang: str = "en") -> Solution:
         from lstm_sym.models import problem_from_source
 
         table = problem_from_source(text)
-    return Solution(solve_problem(read_problem(table, None), 4), messages(lang))
+    return _solution(solve_problem(read_problem(table, None), 4), lang, notation=None)
 
 
 def _table_in(path: Path) -> Any:

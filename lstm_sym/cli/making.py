@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import lstm_sym
-from lstm_sym.cli.shared import DECIMALS, LANG, format_option, given, progress
+from lstm_sym.cli.shared import DECIMALS, LANG, NOTATION, format_option, given, progress
 
 if TYPE_CHECKING:
     from lstm_sym import Quiz
@@ -23,6 +23,7 @@ _ALL_FORMATS = "md, tex, pdf, html, docx, moodle, qti"
 @click.option("--difficulty", metavar="easy|medium|hard", help="[default: from easy to hard]")
 @DECIMALS
 @LANG
+@NOTATION
 @format_option(f"Any of {_ALL_FORMATS}.  [default: md,tex,pdf]")
 @click.option("--versions", type=int, metavar="N", help="Sheets A, B, … with different numbers.")
 @click.option("--roster", type=Path, metavar="FILE", help="A CSV, xlsx or ods class list: a paper for each student.")
@@ -47,7 +48,7 @@ def generate(formats: tuple[str, ...], out: Path | None, **options: Any) -> None
         require_empty(out)
     quiz = lstm_sym.generate(**given(options), progress=progress("Drawing sheets"))
     folder, sheet = quiz.export(out, formats or None, progress=progress("Writing sheets")), quiz.sheets[0]
-    sheets = f"{len(quiz.sheets)} sheets of " * (len(quiz.sheets) > 1)
+    sheets = f"{len(quiz.sheets)} sheets of " if len(quiz.sheets) > 1 else ""
     click.echo(
         f"Wrote {folder}: {sheets}{len(sheet.exercises)} exercises, {sheet.points:g} points, "
         f"about {sheet.minutes} minutes."
@@ -107,16 +108,16 @@ def init(file: Path) -> None:
 def list_topics() -> None:
     """List the topics, their forms, and the cells."""
     from lstm_sym.document.messages import messages
-    from lstm_sym.exercises.topics import BLUEPRINT_TOPICS, TOPICS, topic_named
+    from lstm_sym.exercises.topics import topic_named, topic_names
     from lstm_sym.networks.cells import CELLS
 
     click.echo("Topics")
-    for name in BLUEPRINT_TOPICS:
+    for name in topic_names(in_blueprint=True):
         forms = topic_named(name).forms
         suited = [cell.name for cell in CELLS.values() if any(form.suits(cell) for form in forms)]
-        only = f" (only {', '.join(suited)})" * (len(suited) < len(CELLS)) + " (only in a blueprint)" * (
-            name not in TOPICS
-        )
+        only = f" (only {', '.join(suited)})" if len(suited) < len(CELLS) else ""
+        if name not in topic_names():
+            only += " (only in a blueprint)"
         click.echo(
             f"  {name:<16}{messages('en')(f'topic.{name}')}{only}\n{'':<20}{', '.join(form.name for form in forms)}"
         )

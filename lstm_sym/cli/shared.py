@@ -11,6 +11,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 _FEWEST_WITH_PROGRESS = 20
 
 LANG = click.option("--lang", metavar="en|id", help="Language of the pages.  [default: en]")
+NOTATION = click.option(
+    "--notation", metavar="course|wu|concat|ng|row|FILE", help="The symbols to print.  [default: course]"
+)
 DECIMALS = click.option("--decimals", type=int, metavar="N", help="Decimal places to work to.  [default: 4]")
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import lstm_sym
-from lstm_sym.cli.shared import DECIMALS, LANG, format_option, given
+from lstm_sym.cli.shared import DECIMALS, LANG, NOTATION, format_option, given
 
 if TYPE_CHECKING:
     from lstm_sym.api.pages import Page
@@ -30,6 +30,7 @@ def _show(page: "Page", formats: tuple[str, ...], out: Path | None) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print each quantity, unrounded and as printed.")
 @DECIMALS
 @LANG
+@NOTATION
 @_FORMAT
 @_OUT
 def solve(file: Path, as_json: bool, formats: tuple[str, ...], out: Path | None, **options: Any) -> None:
@@ -48,6 +49,7 @@ def solve(file: Path, as_json: bool, formats: tuple[str, ...], out: Path | None,
 @click.argument("cell", metavar="NAME|FILE")
 @click.option("--framework", metavar="textbook|keras|pytorch", help="Whose count.  [default: textbook]")
 @LANG
+@NOTATION
 @_FORMAT
 @_OUT
 def derive(cell: str, formats: tuple[str, ...], out: Path | None, **options: Any) -> None:

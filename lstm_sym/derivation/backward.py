@@ -7,14 +7,26 @@ from functools import lru_cache
 
 from lstm_sym.algebra import nodes
 from lstm_sym.algebra.derivatives import activation_slope, contributions, times
-from lstm_sym.algebra.nodes import Addition, Hadamard, Multiplication, Negated, Node, Total, Var, added, num, var
-from lstm_sym.derivation.forward import Plan, Step, unroll
-from lstm_sym.networks.equations import Equation
+from lstm_sym.algebra.nodes import (
+    Addition,
+    Hadamard,
+    Multiplication,
+    Negated,
+    Node,
+    Total,
+    Var,
+    added,
+    num,
+    placeholder,
+    var,
+)
+from lstm_sym.derivation.forward import Unrolled, unroll
 from lstm_sym.networks.network import Network
 from lstm_sym.networks.problem import LEARNING_RATE, Training
+from lstm_sym.steps.step import Equation, Step
 
 LOSS = var("loss")
-_DELTA, _NET_DELTA = var("δ"), var("δnet")
+_DELTA, _NET_DELTA = placeholder("δ"), placeholder("δnet")
 
 
 @dataclass(frozen=True)
@@ -41,25 +53,26 @@ def _rule(equation: Equation, half: int) -> _Rule:
 
 
 @lru_cache(maxsize=256)
-def training_plan(network: Network, training: Training) -> Plan:
-    plan = unroll(network)
-    cancels = _cancels_to_error(network, plan, training)
+def with_backward_pass(network: Network, training: Training) -> Unrolled:
+    """The forward pass, then the loss, the δs, the gradients and any updates."""
+    forward = unroll(network)
+    cancels = _cancels_to_error(network, forward, training)
     is_sequence = network.layers[-1].returns_sequence
     losses: list[Step] = []
     seeds: dict[Var, list[Node]] = defaultdict(list)
-    for time, output in enumerate(plan.outputs, 1):
+    for time, output in enumerate(forward.outputs, 1):
         target = var("target", time if is_sequence else None)
         loss, slope = _loss_and_slope(training, output, target)
         if cancels:
             seeds[output.under("net")].append(Addition(output, Negated(target)))
         else:
             seeds[output].append(slope)
-        losses.append(Step(var("loss", time) if len(plan.outputs) > 1 else LOSS, loss, "loss"))
+        losses.append(Step(var("loss", time) if len(forward.outputs) > 1 else LOSS, loss, "loss"))
     if len(losses) > 1:
         losses.append(Step(LOSS, Addition(*(step.target for step in losses)), "loss"))
-    backward = list(sweep(network, plan.steps, seeds))
+    backward = list(sweep(network, forward.steps, seeds))
     updates = [_update(step) for step in backward if step.stage == "gradient" and training.updates]
-    return Plan((*plan.steps, *losses, *backward, *updates), plan.outputs)
+    return Unrolled((*forward.steps, *losses, *backward, *updates), forward.outputs)
 
 
 def _loss_and_slope(training: Training, output: Var, target: Var) -> tuple[Node, Node]:
@@ -75,13 +88,13 @@ def _loss_and_slope(training: Training, output: Var, target: Var) -> tuple[Node,
     return Negated(Total(Addition(if_yes, if_no))), Addition(nodes.Quotient(other_target, other_output), slope_if_yes)
 
 
-def _cancels_to_error(network: Network, plan: Plan, training: Training) -> bool:
+def _cancels_to_error(network: Network, forward: Unrolled, training: Training) -> bool:
     """Whether the loss and the last activation cancel, so that the gradient before it is output − target."""
-    if not plan.steps or network.layers[plan.steps[-1].layer - 1].kind != "dense":
+    if not forward.steps or network.layers[forward.steps[-1].layer - 1].kind != "dense":
         return False  # a recurrent layer's output also has a gradient from the next step
     if training.loss == "binary-cross-entropy":
         return True
-    ends_in_softmax = isinstance(plan.steps[-1].expression, nodes.Softmax)
+    ends_in_softmax = isinstance(forward.steps[-1].expression, nodes.Softmax)
     return ends_in_softmax and training.loss == "cross-entropy" and training.targets_sum_to_one
 
 
@@ -102,7 +115,7 @@ def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node
             yield Step(net.under("grad"), added(gains[net.key]), "backward", step.layer)
         elif step.target.key not in gains:
             # The loss never sees this value, as with an early h of a cell that does not feed h back.
-            for each in (delta, net.under("grad"))[: 1 + (rule.net_delta is not None)]:
+            for each in [delta] if rule.net_delta is None else [delta, net.under("grad")]:
                 yield Step(each, Multiplication(num(0), step.target), "backward", step.layer)
             continue
         else:
@@ -122,6 +135,7 @@ def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node
 
 
 def _update(gradient: Step) -> Step:
+    """W′ = W − η×gradient"""
     weight = var(gradient.target.name, None, gradient.target.scope)
     descent = Addition(weight, Negated(Multiplication(LEARNING_RATE, gradient.target)))
     return Step(weight.under("new"), descent, "update", gradient.layer)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from lstm_sym.algebra.nodes import Addition, Hadamard, Negated, Node, Square, Tanh, Var, added
-from lstm_sym.derivation.forward import Step
+from lstm_sym.steps.step import Step
 
 
 def _terms(step: Step) -> tuple[Node, ...]:

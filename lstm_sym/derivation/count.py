@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from math import prod
+from functools import cached_property, lru_cache
 
+import sympy
+
+from lstm_sym.algebra.lowering import lowered
 from lstm_sym.algebra.nodes import Multiplication, Node, added, num, var
 from lstm_sym.networks.cell import Cell
 from lstm_sym.networks.network import Layer, Network
@@ -13,6 +15,8 @@ from lstm_sym.networks.network import Layer, Network
 # A dense layer reads the n values of the layer before it and gives k.
 DENSE_LETTERS = {"m": "n", "n": "k"}
 _LETTERS = {"dense": DENSE_LETTERS, "embedding": {"m": "V", "n": "d"}}
+# A layer's inputs, units and projection, and the timesteps that one mistake multiplies by.
+_SIZES = sympy.symbols("m n p T")
 
 
 @dataclass(frozen=True)
@@ -24,22 +28,37 @@ class Group:
     owners: tuple[str, ...]
     rows: str
 
-    def per_unit(self, letters: Mapping[str, str]) -> Node:
-        terms: list[Node] = [num(1) if each == "1" else var(letters.get(each, each)) for each in self.columns]
-        return added(terms + [num(self.biases)] * bool(self.biases))
-
     def formula(self, letters: Mapping[str, str]) -> Node:
+        """`letters` renames the sizes."""
+        per_unit: list[Node] = [num(1) if each == "1" else var(letters.get(each, each)) for each in self.columns]
+        if self.biases:
+            per_unit.append(num(self.biases))
         rows: Node = var(letters.get(self.rows, self.rows))
         units = Multiplication(num(len(self.owners)), rows) if len(self.owners) > 1 else rows
-        return Multiplication(self.per_unit(letters), units) if self.columns or self.biases > 1 else units
+        return Multiplication(added(per_unit), units) if self.columns or self.biases > 1 else units
 
-    def total(self, sizes: Mapping[str, int]) -> int:
-        per_unit = sum(sizes.get(letter, 1) for letter in self.columns) + self.biases
-        return (per_unit or 1) * len(self.owners) * sizes[self.rows]
+
+def _layer_formula(groups: Sequence[Group], directions: int, per_timestep: bool, letters: Mapping[str, str]) -> Node:
+    formula = added([group.formula(letters) for group in groups])
+    if directions > 1:
+        formula = Multiplication(num(directions), formula)
+    return Multiplication(formula, var("T")) if per_timestep else formula
+
+
+@lru_cache(maxsize=1024)
+def count_polynomial(groups: tuple[Group, ...], directions: int = 1, per_timestep: bool = False) -> sympy.Poly:
+    """A layer's count in m, n, p and T. Its total is this with numbers for them."""
+    return sympy.Poly(lowered(_layer_formula(groups, directions, per_timestep, {})), *_SIZES, domain=sympy.ZZ)
+
+
+@lru_cache(maxsize=16_384)
+def count_at(polynomial: sympy.Poly, m: int, n: int, p: int = 0, timesteps: int = 1) -> int:
+    return int(polynomial.eval((m, n, p, timesteps)))
 
 
 @lru_cache(maxsize=512)
 def weight_groups(cell: Cell, paired_biases: bool = False) -> tuple[Group, ...]:
+    """The cell's weights, with like sets together. With `paired_biases`, a set stores two where it uses one."""
     alike: dict[tuple[tuple[str, ...], int, str], list[str]] = {}
     for owner, rows in dict.fromkeys((weight.owner, weight.shape[0]) for weight in cell.weights):
         own = [weight for weight in cell.weights if (weight.owner, weight.shape[0]) == (owner, rows)]
@@ -51,7 +70,20 @@ def weight_groups(cell: Cell, paired_biases: bool = False) -> tuple[Group, ...]:
     for weight in cell.weights:
         if weight.kind == "scale":
             alike.setdefault(((), 0, weight.shape[0]), []).append(weight.name)
-    return tuple(Group(columns, biases, tuple(owners), rows) for (columns, biases, rows), owners in alike.items())
+    groups = tuple(Group(columns, biases, tuple(owners), rows) for (columns, biases, rows), owners in alike.items())
+    _prove_equal_to_the_shapes(groups, cell, paired_biases)
+    return groups
+
+
+def _prove_equal_to_the_shapes(groups: tuple[Group, ...], cell: Cell, paired_biases: bool) -> None:
+    """Raises AssertionError unless the grouped formula is, for all sizes, the sum of the weights' entries."""
+    shapes = [weight.shape for weight in cell.weights]
+    if paired_biases:
+        biases = Counter((weight.owner, weight.shape) for weight in cell.weights if weight.kind == "bias")
+        shapes += [shape for (_, shape), count in biases.items() if count == 1]
+    entries = sympy.Add(*(sympy.Mul(*map(sympy.Symbol, shape)) for shape in shapes))
+    if sympy.Poly(entries, *_SIZES, domain=sympy.ZZ) != count_polynomial(groups):
+        raise AssertionError(f"the formula of {cell.declaration.name} is not {entries}")
 
 
 @dataclass(frozen=True)
@@ -63,6 +95,7 @@ class LayerCount:
 
     @property
     def letters(self) -> Mapping[str, str]:
+        """What this kind of layer calls its m and n."""
         return _LETTERS.get(self.layer.kind, {})
 
     @property
@@ -71,16 +104,17 @@ class LayerCount:
         sizes = {self.letters.get(letter, letter): size for letter, size in self.layer.sizes.items() if size}
         return sizes | ({"T": self.layer.timesteps or 1} if self.per_timestep else {})
 
-    @property
+    @cached_property
     def total(self) -> int:
-        repeats = (self.directions, (self.layer.timesteps or 1) if self.per_timestep else 1)
-        return prod(repeats) * sum(group.total(self.layer.sizes) for group in self.groups)
+        layer, polynomial = self.layer, count_polynomial(self.groups, self.directions, self.per_timestep)
+        timesteps = (layer.timesteps or 1) if self.per_timestep else 1
+        return count_at(polynomial, layer.inputs, layer.units, layer.projection, timesteps)
 
-    def formula(self) -> Node:
-        formula = added([group.formula(self.letters) for group in self.groups])
-        if self.directions > 1:
-            formula = Multiplication(num(self.directions), formula)
-        return Multiplication(formula, var("T")) if self.per_timestep else formula
+    def formula(self, letters: Mapping[str, str] | None = None) -> Node:
+        """As it is printed, by default in this kind of layer's own letters."""
+        return _layer_formula(
+            self.groups, self.directions, self.per_timestep, self.letters if letters is None else letters
+        )
 
 
 Counts = Sequence[LayerCount]
@@ -100,6 +134,7 @@ def total(counts: Counts) -> int:
 
 
 def count_quantities(counts: Counts) -> dict[str, int]:
+    """The counts by the names that `solve` gives them."""
     layers = {layer_quantity(number): count.total for number, count in enumerate(counts, 1)}
     return {"parameters": total(counts)} | layers
 
@@ -116,9 +151,45 @@ def shares_letters(counts: Counts) -> bool:
 
 
 def joint_formula(counts: Counts) -> Node:
-    """Meaningful where the layers share their letters."""
+    """One formula for layers that share their letters: (m+n+1)×4×n + (n+1)×k."""
     terms: list[Node] = []
     for count in counts:
-        plain = count.directions == 1 and not count.per_timestep
-        terms += [group.formula(count.letters) for group in count.groups] if plain else [count.formula()]
+        is_plain = count.directions == 1 and not count.per_timestep
+        terms += [group.formula(count.letters) for group in count.groups] if is_plain else [count.formula()]
     return added(terms)
+
+
+def joint_sizes(counts: Counts) -> dict[str, int]:
+    """The value of each letter in `joint_formula`."""
+    return {letter: size for count in counts if count.groups for letter, size in count.sizes.items()}
+
+
+def chained_formulas(counts: Counts) -> tuple[list[Node], dict[str, int]]:
+    """Each layer's formula, with its inputs written as what the layer before passes on, and each letter's value.
+
+    Layers of one kind and size share a letter, and others are numbered: (m+n+1)×4×n, (n+n2+1)×4×n2, (n2+1)×k.
+    """
+    sizes: dict[str, int] = {}
+
+    def letter_for(usual: str, size: int, number: int) -> Node:
+        letter = usual if sizes.setdefault(usual, size) == size else f"{usual}{number}"
+        sizes[letter] = size
+        return var(letter)
+
+    formulas = []
+    widths: dict[int, Node] = {}  # what the layer before passes on, by its length
+    for number, count in enumerate(counts, 1):
+        layer = count.layer
+        first_input = "V" if layer.kind == "embedding" else "m"
+        letters = {
+            "m": widths[layer.inputs] if layer.inputs in widths else letter_for(first_input, layer.inputs, number)
+        }
+        if layer.cell:
+            letters["n"] = letter_for(count.letters.get("n", "n"), layer.units, number)
+            if layer.projection:
+                letters["p"] = letter_for("p", layer.projection, number)
+            one_way = letters.get("p", letters["n"])
+            # One direction's length is listed too, for the mistake of not doubling it.
+            widths = {layer.width: Multiplication(num(2), one_way), layer.projection or layer.units: one_way}
+        formulas.append(count.formula({}).substituted(letters))
+    return formulas, sizes

@@ -1,44 +1,24 @@
 """A network unrolled in time, into a list of named steps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from typing import Literal
+from dataclasses import dataclass
+from functools import lru_cache
 
 from lstm_sym.algebra.arrays import zeros
-from lstm_sym.algebra.nodes import Addition, Hadamard, Joined, Multiplication, Node, Var, num, var
+from lstm_sym.algebra.nodes import Addition, Hadamard, Joined, Multiplication, Node, Var, num, placeholder, var
 from lstm_sym.networks.cell import Cell
-from lstm_sym.networks.equations import Equation
-from lstm_sym.networks.network import Layer, Network
+from lstm_sym.networks.network import Layer, Network, reads_backwards
 from lstm_sym.networks.problem import start_state
-
-Stage = Literal["forward", "loss", "backward", "gradient", "update"]
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """One line of a solution."""
-
-    target: Var
-    expression: Node
-    stage: Stage = "forward"
-    layer: int = 0  # counted from 1
-    # The equation that a forward step is an instance of, and what its names stand for here.
-    equation: Equation | None = None
-    names: Mapping[str, Node] = field(default_factory=dict)
-
-    @cached_property
-    def reads(self) -> list[Var]:
-        return self.expression.variables()
+from lstm_sym.steps.step import Equation, Step
 
 
 @dataclass(frozen=True)
-class Plan:
+class Unrolled:
     steps: tuple[Step, ...]
     outputs: tuple[Var, ...]  # the last layer's: one, or one for each timestep
 
 
-_AHEAD, _BEHIND = var("ahead", 0), var("behind", 0)
+_AHEAD, _BEHIND = placeholder("ahead", 0), placeholder("behind", 0)
 _MERGES = {
     "concat": Joined(_AHEAD, _BEHIND),
     "sum": Addition(_AHEAD, _BEHIND),
@@ -48,7 +28,8 @@ _MERGES = {
 
 
 @lru_cache(maxsize=1024)
-def unroll(network: Network) -> Plan:
+def unroll(network: Network) -> Unrolled:
+    """The forward pass: a step for each equation of each layer at each timestep."""
     steps: list[Step] = []
     flow = [var("x", step) for step in range(1, (network.timesteps or 1) + 1)]
     for number, (layer, scopes) in enumerate(zip(network.layers, network.scopes, strict=True), 1):
@@ -60,7 +41,7 @@ def unroll(network: Network) -> Plan:
             flow = _merged(layer, number, passes, steps)
         else:
             flow = passes[0] if layer.returns_sequence else passes[0][-1:]
-    return Plan(tuple(steps), tuple(flow))
+    return Unrolled(tuple(steps), tuple(flow))
 
 
 def _pass(layer: Layer, cell: Cell, number: int, scope: str, inputs: Sequence[Var], steps: list[Step]) -> list[Var]:
@@ -70,7 +51,7 @@ def _pass(layer: Layer, cell: Cell, number: int, scope: str, inputs: Sequence[Va
     weights: dict[str, Node] = {weight.name: var(weight.name, None, scope) for weight in cell.weights}
     start = {name: start_state(name, scope, len(inputs)) for name in cell.states}
     before: Mapping[str, Node] = start
-    for time in reversed(times) if scope.endswith("backward") else times:
+    for time in reversed(times) if reads_backwards(scope) else times:
         now = {name: var(name, time if timed else None, scope) for name in cell.names}
         names = weights | {"x(0)": inputs[time - 1]}
         names |= {f"{name}(0)": value for name, value in now.items()}
@@ -87,6 +68,7 @@ def _pass(layer: Layer, cell: Cell, number: int, scope: str, inputs: Sequence[Va
 
 
 def _merged(layer: Layer, number: int, passes: Sequence[list[Var]], steps: list[Step]) -> list[Var]:
+    """Appends the steps that merge the two directions, and returns their values."""
     ahead, behind = passes
     if layer.returns_sequence:
         pairs = [(first.step, first, second) for first, second in zip(ahead, behind, strict=True)]
@@ -94,7 +76,7 @@ def _merged(layer: Layer, number: int, passes: Sequence[list[Var]], steps: list[
         # The backward direction ends at step 1, so that is where it has read everything.
         pairs = [(None, ahead[-1], behind[-1 if layer.takes_last_row else 0])]
     equation = Equation(var("h", 0), _MERGES[layer.merge])
-    scope = ahead[0].scope.removesuffix("forward").rstrip(".")
+    scope = ahead[0].scope.rpartition(".")[0]
     for time, first, second in pairs:
         names = {_AHEAD.key: first, _BEHIND.key: second}
         expression = equation.expression.substituted(names)

@@ -4,30 +4,29 @@ from functools import cached_property
 
 import sympy
 
-from lstm_sym.algebra.lowering import lowered
-from lstm_sym.algebra.nodes import Addition, Multiplication, Node, Square, Var, added, num, var
+from lstm_sym.algebra.lowering import lowered, multiplied_out
+from lstm_sym.algebra.nodes import Addition, Node, Var, added, var
 from lstm_sym.derivation.backward import sweep
 from lstm_sym.derivation.count import count_layers
-from lstm_sym.derivation.forward import Step, unroll
+from lstm_sym.derivation.forward import unroll
 from lstm_sym.networks.cell import Declaration
 from lstm_sym.networks.cell_file import stored_cell
+from lstm_sym.networks.layer_entry import LayerEntry
 from lstm_sym.networks.network import Framework
-from lstm_sym.networks.problem import read_problem
+from lstm_sym.networks.problem import InputSizes, ProblemFile, problem_of
+from lstm_sym.steps.step import Step
 
 # The middle step of three has both a past and a future, so it stands for any step t.
 _TIMESTEPS, _MIDDLE = 3, 2
 
 
 class GeneralCell:
-    """Held inside the course's example network: m = 1, n = 10, k = 1."""
+    """A cell at any step t. It is unrolled in the course's example network, with m = 1, n = 10 and k = 1."""
 
     def __init__(self, declaration: Declaration, framework: Framework) -> None:
-        layers = [
-            {"type": stored_cell(declaration), "units": 10, "return_sequences": True},
-            {"type": "dense", "units": 1},
-        ]
-        table = {"framework": framework, "input": {"timesteps": _TIMESTEPS, "features": 1}, "layers": layers}
-        self.network = read_problem(table).network
+        layers = [LayerEntry(stored_cell(declaration), 10, return_sequences=True), LayerEntry("dense", 1)]
+        problem = ProblemFile(framework=framework, input=InputSizes(_TIMESTEPS, 1), layers=layers)
+        self.network = problem_of(problem).network
         self.framework = framework
         self.reset_after = framework != "textbook"
         self.counts = count_layers(self.network)
@@ -36,29 +35,21 @@ class GeneralCell:
         self.cell = cell
 
     def parameters(self) -> sympy.Expr:
+        """One layer's count, factored."""
         return sympy.factor(lowered(self.counts[0].formula()))
 
     def expanded(self) -> Node:
         """The formula multiplied out by SymPy, as in 4×m×n + 4×n² + 4×n."""
-        terms: list[Node] = []
-        for powers, coefficient in sympy.Poly(self.parameters(), *sympy.symbols("m n")).terms():
-            factors: list[Node] = [num(int(coefficient))] * (coefficient != 1)
-            factors += [
-                var(each) if power == 1 else Square(var(each))
-                for each, power in zip("mn", powers, strict=True)
-                if power
-            ]
-            terms.append(Multiplication(*factors) if factors[1:] else factors[0])
-        return added(terms)
+        return multiplied_out(sympy.Poly(self.parameters(), *sympy.symbols("m n")))
 
     @cached_property
     def _swept(self) -> list[Step]:
         network = self.network.with_layers(list(self.network.layers[:1]))
-        plan = unroll(network)
-        return list(sweep(network, plan.steps, {output: [var("Δ", output.step)] for output in plan.outputs}))
+        forward = unroll(network)
+        return list(sweep(network, forward.steps, {output: [var("Δ", output.step)] for output in forward.outputs}))
 
     def backward(self) -> list[tuple[Var, Node]]:
-        """Step 0 stands for t. Δ is what the loss gives h directly."""
+        """Each δ and its expression, where step 0 stands for t. Δ is what the loss gives the output directly."""
         steps = [step for step in self._swept if step.stage == "backward" and step.target.step == _MIDDLE]
         return [(_shifted(step.target), _relative(step.expression)) for step in steps]
 

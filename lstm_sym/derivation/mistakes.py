@@ -23,11 +23,12 @@ from lstm_sym.algebra.nodes import (
     num,
 )
 from lstm_sym.derivation.backward_mistakes import STEP_RULES
-from lstm_sym.derivation.forward import Step, unroll
-from lstm_sym.derivation.solution import plan_for
+from lstm_sym.derivation.forward import unroll
+from lstm_sym.derivation.solution import unrolled_for
 from lstm_sym.networks.cell import Cell, drop_biases
 from lstm_sym.networks.network import Layer, Network
 from lstm_sym.networks.problem import Training
+from lstm_sym.steps.step import Mistake, Procedure
 
 CellRule = Callable[[Cell, Node], Node]
 
@@ -160,9 +161,9 @@ def _mistaken_networks(network: Network) -> list[tuple[str, Network]]:
 
 
 @lru_cache(maxsize=256)
-def mistaken_steps(network: Network, training: Training | None) -> list[tuple[str, dict[str, Step]]]:
-    """For each mistake, the steps that it changes, by name."""
-    right = {step.target.key: step for step in plan_for(network, training).steps}
+def procedure_for(network: Network, training: Training | None) -> Procedure:
+    """The network's steps, with those that each mistake changes."""
+    right = {step.target.key: step for step in unrolled_for(network, training).steps}
     wrong = [(mistake, unroll(variant).steps) for mistake, variant in _mistaken_networks(network)]
     if training:
         later = [step for step in right.values() if step.stage != "forward"]
@@ -174,4 +175,4 @@ def mistaken_steps(network: Network, training: Training | None) -> list[tuple[st
         (mistake, {step.target.key: step for step in steps if step.expression != right[step.target.key].expression})
         for mistake, steps in wrong
     ]
-    return [(mistake, changed) for mistake, changed in changes if changed]
+    return Procedure(tuple(right.values()), tuple(Mistake(mistake, changed) for mistake, changed in changes if changed))

@@ -5,43 +5,65 @@ from functools import cached_property
 
 from lstm_sym import limits
 from lstm_sym.algebra.arrays import Array, matrix
-from lstm_sym.algebra.nodes import Values
+from lstm_sym.algebra.nodes import SideBySide, Transposed, Values, Var, var
 from lstm_sym.algebra.rounding import EXACT, RoundingMode, fixed, rounding
+from lstm_sym.algebra.working import value_of
 from lstm_sym.derivation.count import count_layers
-from lstm_sym.derivation.forward import Plan, unroll
-from lstm_sym.derivation.trace import trace
+from lstm_sym.derivation.forward import Unrolled, unroll
 from lstm_sym.errors import InputError
 from lstm_sym.networks.network import Network
+from lstm_sym.networks.notations import split_block
 from lstm_sym.networks.problem import Problem, Training
+from lstm_sym.steps.trace import trace
 
 
-def plan_for(network: Network, training: Training | None) -> Plan:
+def unrolled_for(network: Network, training: Training | None) -> Unrolled:
+    """The forward pass, and the backward pass if there is a loss."""
     if training is None:
         return unroll(network)
-    from lstm_sym.derivation.backward import training_plan
+    from lstm_sym.derivation.backward import with_backward_pass
 
-    return training_plan(network, training)
+    return with_backward_pass(network, training)
 
 
 class Solved:
+    """A problem's counts and steps. `exact` has every value unrounded, and `key` as the key prints it."""
+
     def __init__(self, problem: Problem, decimals: int) -> None:
         self.problem = problem
         self.counts = count_layers(problem.network)
-        self.plan = plan_for(problem.network, problem.training) if problem.given else Plan((), ())
+        self.unrolled = unrolled_for(problem.network, problem.training) if problem.given else Unrolled((), ())
         self.decimals = decimals
 
     @cached_property
     def exact(self) -> Values:
-        return trace(self.plan.steps, self.problem.given, EXACT)
+        return trace(self.unrolled.steps, self.problem.given, EXACT)
 
     @cached_property
     def key(self) -> Values:
-        return trace(self.plan.steps, self.problem.given, rounding(RoundingMode.PRODUCTS, self.decimals))
+        return trace(self.unrolled.steps, self.problem.given, rounding(RoundingMode.PRODUCTS, self.decimals))
+
+    @cached_property
+    def joined_quantities(self) -> dict[str, list[Var]]:
+        """The blocks of the gradient and the update of each matrix that the cell joins, as W in W·[h, x]."""
+        blocks: dict[str, list[Var]] = {}
+        for step in self.unrolled.steps:
+            if (whole := _as_joined(step.target)) != step.target:
+                blocks.setdefault(whole.key, []).append(step.target)
+        return blocks
 
     def quantities(self, values: Values) -> dict[str, Array]:
-        """What was computed, by name, without what was given."""
-        found = {step.target.key: values[step.target.key] for step in self.plan.steps}
-        outputs = [values[output.key] for output in self.plan.outputs]
+        """What was computed, by name, without what was given. A matrix is laid out as in the problem's file."""
+        found = {step.target.key: values[step.target.key] for step in self.unrolled.steps}
+        for name, blocks in self.joined_quantities.items():
+            found[name] = value_of(SideBySide(*blocks), values)
+        for step in self.unrolled.steps:
+            if step.target.is_weight and var(step.target.name, None, step.target.scope).key in self.problem.transposed:
+                for name in {step.target.key, _as_joined(step.target).key}:
+                    found[name] = value_of(
+                        Transposed(SideBySide(*self.joined_quantities.get(name, [step.target]))), values
+                    )
+        outputs = [values[output.key] for output in self.unrolled.outputs]
         if outputs:
             is_sequence = self.problem.network.layers[-1].returns_sequence
             found["output"] = matrix(output.entries for output in outputs) if is_sequence else outputs[0]
@@ -50,6 +72,11 @@ class Solved:
     def unrounded(self, name: str) -> Array:
         """The true value, rounded only to be printed."""
         return fixed(self.exact[name], self.decimals)
+
+
+def _as_joined(quantity: Var) -> Var:
+    """grad(Wf[h]) → grad(Wf)"""
+    return var(split_block(quantity.name)[0], quantity.step, quantity.scope, quantity.roles)
 
 
 def solve_problem(problem: Problem, decimals: int) -> Solved:

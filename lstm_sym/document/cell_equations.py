@@ -4,19 +4,22 @@ from collections.abc import Iterable
 
 from lstm_sym.algebra.nodes import var
 from lstm_sym.derivation.count import LayerCount
-from lstm_sym.document.blocks import Block, Chains, Maths, Paragraph, Text
-from lstm_sym.document.maths import at_step, symbol, write
+from lstm_sym.document.blocks import Block, Chains, Maths, Paragraph, Text, plain
+from lstm_sym.document.maths import write_count
 from lstm_sym.document.messages import Messages
 from lstm_sym.networks.cell import Cell, Declaration, build_cell
-from lstm_sym.networks.equations import Equation
+from lstm_sym.steps.step import Equation
 
 
-def equation_chains(equations: Iterable[Equation]) -> Chains:
-    return Chains([[at_step(each.target.name), write(each.expression, relative=True)] for each in equations])
+def equation_chains(equations: Iterable[Equation], say: Messages) -> Chains:
+    """The equations at step t, one under another."""
+    return Chains(
+        [[say.maths.at_step(each.target.name), say.maths.write(each.expression, relative=True)] for each in equations]
+    )
 
 
-def equation_text(equation: Equation) -> Text:
-    return f"${at_step(equation.target.name)} = {write(equation.expression, relative=True)}$"
+def equation_text(equation: Equation, say: Messages) -> Text:
+    return f"${say.maths.at_step(equation.target.name)} = {say.maths.write(equation.expression, relative=True)}$"
 
 
 def variant_notes(declaration: Declaration, cell: Cell, say: Messages, reset_after: bool = False) -> list[Block]:
@@ -31,26 +34,27 @@ def variant_notes(declaration: Declaration, cell: Cell, say: Messages, reset_aft
     blocks: list[Block] = []
     for words, other in others.values():
         if changed := [each for each in other.equations if each not in cell.equations]:
-            blocks += [Paragraph(words), equation_chains(changed)]
+            blocks += [Paragraph(words), equation_chains(changed, say)]
     return blocks
 
 
 def listed_values(names: Iterable[str], say: Messages, offset: int = 0) -> Text:
     """A cell's values at step t + offset, as a list in prose."""
-    return say.listed([f"${at_step(name, offset)}$" for name in names])
+    return say.listed([f"${say.maths.at_step(name, offset)}$" for name in names])
 
 
 def group_reasons(count: LayerCount, say: Messages) -> list[Text]:
     """A sentence for each term of a layer's formula."""
     reasons = []
     for group in count.groups:
-        formula: Maths = write(group.formula(count.letters))
+        formula: Maths = write_count(group.formula(count.letters))
         if not group.columns and not group.biases:
-            names = say.listed([f"${symbol(var(name))}$" for name in group.owners])
+            names = say.listed([f"${say.maths.symbol(var(name))}$" for name in group.owners])
             reasons.append(say("cell.group-vectors", formula=formula, names=names, rows=group.rows))
             continue
         parts = [say(f"cell.per-unit.{'input' if letter == 'm' else 'state'}", size=letter) for letter in group.columns]
-        parts += [say("cell.per-unit.bias", count=group.biases)] * bool(group.biases)
+        if group.biases:
+            parts.append(say("cell.per-unit.bias", count=group.biases))
         names = listed_values(group.owners, say)
         reasons.append(
             say(
@@ -63,3 +67,8 @@ def group_reasons(count: LayerCount, say: Messages) -> list[Text]:
             )
         )
     return reasons
+
+
+def variant_title(declaration: Declaration) -> Text:
+    """The cell's title, saying which of its forms is printed where it has two."""
+    return plain(declaration.title) + (" (`reset_after=False`)" if declaration.depends_on("reset_after") else "")

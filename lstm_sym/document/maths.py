@@ -1,87 +1,141 @@
-"""Expressions and numbers in the pages' notation. This decides the brackets; `render/` only spells."""
+"""Writing expressions and numbers as a page's maths, in a lecturer's notation.
 
-import re
+This decides the symbols, the order and the brackets. `render/` only spells the result in each format.
+"""
+
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from lstm_sym.algebra import nodes
 from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.nodes import Addition, Hadamard, MatrixProduct, Multiplication, Negated, Node, Num, Var, var
 from lstm_sym.algebra.rounding import printed
 from lstm_sym.document.blocks import Maths, Text
+from lstm_sym.networks.notations import COURSE, Notation, Symbol
 
 Item = TypeVar("Item")
 
 # A longer vector, or row of a matrix, is printed with a gap.
 MOST_ENTRIES = 10
 
-_LETTERS = {"eta": "η", "loss": "L", "output": "y"}
-_ACCENTS = {"hat": "\N{COMBINING CIRCUMFLEX ACCENT}", "tilde": "\N{COMBINING TILDE}"}
 _DIRECTIONS = {"forward": "→", "backward": "←"}
-_SUM, _PRODUCT, _MATMUL, _ATOM = range(4)
+# How tightly a piece of maths holds together. A negative number needs brackets wherever it is an operand.
+_NEGATIVE, _SUM, _PRODUCT, _MATRIX_PRODUCT, _ATOM = range(5)
 
 
 def number(value: Decimal) -> str:
-    return printed(value if value else value.copy_abs()).replace("-", "−")
+    """With a true minus sign, and never −0."""
+    return f"−{printed(value.copy_abs())}" if value < 0 else printed(value.copy_abs())
 
 
 def abridged(items: Sequence[Item], gap: Item) -> list[Item]:
     return list(items) if len(items) <= MOST_ENTRIES else [*items[: MOST_ENTRIES - 2], gap, items[-1]]
 
 
-def array(value: Array) -> Maths:
-    if len(value.entries) == 1:
-        return number(value.entries[0])
-    rows = [abridged([number(entry) for entry in row], "⋯") for row in value.rows()]
-    return "[" + "; ".join(", ".join(row) for row in abridged(rows, ["⋮"] * len(rows[0]))) + "]"
+class Writer:
+    """Writes in one notation. With `relative`, a variable's step 0 is t, −1 is t−1, and so on."""
+
+    def __init__(self, notation: Notation) -> None:
+        self.notation = notation
+        self.by_rows = notation.vectors == "rows"
+        self.symbol = cache(self._symbol)
+
+    def write(self, node: Node, relative: bool = False) -> Maths:
+        return _Expression(self, relative).write(self.joined(node)).text
+
+    def at_step(self, name: str, offset: int = 0) -> Maths:
+        """A cell's value at step t + offset."""
+        return self.symbol(var(name, offset), relative=True)
+
+    def in_prose(self, quantity: Var) -> Text:
+        """A symbol within a sentence, where a stacked ∂L over ∂W would run into the lines around it."""
+        return f"${self.symbol(quantity, inline=True)}$"
+
+    def array(self, value: Array) -> Maths:
+        if len(value.entries) == 1:
+            return number(value.entries[0])
+        rows = (value.transposed() if self.by_rows else value).rows()
+        shown = [abridged([number(entry) for entry in row], "⋯") for row in rows]
+        return "[" + "; ".join(", ".join(row) for row in abridged(shown, ["⋮"] * len(shown[0]))) + "]"
+
+    def shape(self, lengths: Sequence[Item]) -> list[Item]:
+        """A weight's rows and columns, as this notation lays it out."""
+        return list(reversed(lengths) if self.by_rows else lengths)
+
+    def joined(self, node: Node) -> Node:
+        """With Wxf·x + Whf·h as the one product Wf·[h, x], wherever the notation or the cell joins them."""
+        return self._with_blocks(node, as_one=True)
+
+    def in_joined_order(self, node: Node) -> Node:
+        """With those products apart, but in the same order: Whf·h + Wxf·x."""
+        return self._with_blocks(node, as_one=False)
+
+    def _with_blocks(self, node: Node, as_one: bool) -> Node:
+        def regrouped(each: Node) -> Node:
+            terms = list(each.args)
+            for blocks in self.notation.blocks_in(each):
+                place = min(map(terms.index, blocks))
+                weights, operands = zip(*(block.args for block in blocks), strict=True)
+                together = [MatrixProduct(nodes.SideBySide(*weights), nodes.Joined(*operands))] if as_one else blocks
+                terms = [*terms[:place], *together, *(term for term in terms[place:] if term not in blocks)]
+            return each if terms == list(each.args) else nodes.added(terms)
+
+        return node.rewritten(regrouped) if any(map(self.notation.blocks_in, node.walk())) else node
+
+    def has_superscript(self, quantity: Var) -> bool:
+        return bool(quantity.scope) or (quantity.step is not None and self.notation.timesteps == "angle")
+
+    def _symbol(self, quantity: Var, relative: bool = False, inline: bool = False, step: Maths | None = None) -> Maths:
+        """`step` is printed in place of the variable's own."""
+        symbol = self.notation.symbol(quantity.name, quantity.step is None)
+        if "net" in quantity.roles:
+            symbol = Symbol("net", symbol.base + symbol.label)
+        if step is None and quantity.step is not None:
+            step = _relative_step(quantity.step) if relative else str(quantity.step)
+        name = _labelled(symbol) + self._timestep(step, symbol) + _scope_tag(quantity.scope)
+        if "grad" not in quantity.roles:
+            return f"{name}^′" if "new" in quantity.roles else name
+        if not quantity.is_weight:
+            return f"δ{name}"
+        return f"∂L/∂{name}" if inline else f"frac(∂L, ∂{name})"
+
+    def _timestep(self, step: Maths | None, symbol: Symbol) -> Maths:
+        if self.notation.timesteps == "subscript":
+            return f"_({step})" if step else ""
+        # Ng's Γ_f has no ⟨t⟩ of its own.
+        return f"^(⟨{step}⟩)" if step and (step, symbol.base) != ("t", "Γ") else ""
+
+    def joined_symbol(self, block: Var) -> Maths:
+        """The symbol of the matrix that this weight is a block of."""
+        symbol = self.notation.joined_symbol(block.name)
+        assert symbol is not None
+        return _labelled(symbol) + _scope_tag(block.scope)
 
 
 @cache
-def symbol(quantity: Var, relative: bool = False) -> Maths:
-    """With `relative`, step 0 is t."""
-    name = _name(quantity)
-    is_weight = quantity.step is None and quantity.name not in ("output", "h")
-    if "net" in quantity.roles:
-        name = f"net_{name.replace('_', '')}"
-    if quantity.step is not None:
-        offset = f"{quantity.step:+}".replace("-", "−") if quantity.step else ""
-        name += f"_(t{offset})" if relative else f"_({quantity.step})"
-    if quantity.scope:
-        name += f"^[{''.join(_DIRECTIONS.get(part, part.removeprefix('layer')) for part in quantity.scope.split('.'))}]"
-    if "grad" in quantity.roles:
-        return f"frac(∂L, ∂{name})" if is_weight else f"δ{name}"
-    return f"{name}^′" if "new" in quantity.roles else name
+def writer_for(notation: Notation) -> Writer:
+    return Writer(notation)
 
 
-def in_prose(name: Maths) -> Text:
-    """A stacked ∂L over ∂W would run into the lines around it."""
-    return "$" + re.sub(r"^frac\(∂L, (.*)\)$", r"∂L/\1", name) + "$"
+def write_count(formula: Node) -> Maths:
+    """A formula in sizes, or in their numbers, which every notation writes alike."""
+    return _Expression(writer_for(COURSE), relative=False).write(formula).text
 
 
-def at_step(name: str, offset: int = 0) -> Maths:
-    """A cell's value at step t + offset."""
-    return symbol(var(name, offset), relative=True)
+def _labelled(symbol: Symbol) -> Maths:
+    return f"{symbol.base}_{symbol.label}" if symbol.label else symbol.base
 
 
-def _name(quantity: Var) -> str:
-    name = quantity.name
-    if name in _LETTERS:
-        return _LETTERS[name]
-    if accented := re.fullmatch(r"(.)(hat|tilde)", name):
-        return accented[1] + _ACCENTS[accented[2]]
-    has_subscript = (quantity.step is None and (len(name) <= 3 or name[0].isupper())) or not name[0].isascii()
-    return f"{name[0]}_{name[1:]}" if has_subscript and name[1:] and "_" not in name else name
+def _relative_step(offset: int) -> Maths:
+    return "t" if not offset else f"t+{offset}" if offset > 0 else f"t−{-offset}"
 
 
-def write(node: Node, relative: bool = False) -> Maths:
-    return _Writer(relative).write(node)[0]
-
-
-def python_syntax(formula: Node) -> str:
-    """A formula in sizes, as quiz.json stores it."""
-    return write(formula).replace("×", "*").replace("−", "-").replace(" ", "")
+def _scope_tag(scope: str) -> Maths:
+    """layer2.forward → ^[2→]"""
+    marks = (_DIRECTIONS.get(part, part.removeprefix("layer")) for part in scope.split("."))
+    return f"^[{''.join(marks)}]" if scope else ""
 
 
 def _is_single(node: Node) -> bool:
@@ -90,85 +144,111 @@ def _is_single(node: Node) -> bool:
         return len(node.value.entries) == 1
     if isinstance(node, MatrixProduct) and isinstance(node.args[0], Num):
         return node.args[0].value.shape[0] == 1 and len(node.args[0].value.shape) == 2
-    return not isinstance(node, Var) and all(map(_is_single, node.args))
+    return not isinstance(node, Var | nodes.Joined) and all(map(_is_single, node.args))
 
 
-class _Writer:
-    """`write` returns the text and how tightly it binds."""
+class _Written(NamedTuple):
+    text: Maths
+    binding: int
 
-    def __init__(self, relative: bool) -> None:
-        self.relative = relative
+
+class _Expression:
+    """Writes one expression. A `tight` sum, as in (m+n+1), has no spaces."""
+
+    def __init__(self, writer: Writer, relative: bool) -> None:
+        self.writer, self.relative = writer, relative
+
+    def text(self, node: Node) -> Maths:
+        return self.write(node).text
 
     def operand(self, node: Node, binding: int, tight: bool = False) -> Maths:
+        """In brackets, if it holds together less tightly than `binding`."""
         text, own = self.write(node, tight)
-        return f"({text})" if own < binding or text.startswith("−") else text
+        return f"({text})" if own < binding else text
 
-    def write(self, node: Node, tight: bool = False) -> tuple[Maths, int]:
+    def write(self, node: Node, tight: bool = False) -> _Written:
         match node:
             case Var():
-                return symbol(node, self.relative), _ATOM
+                return _Written(self.writer.symbol(node, self.relative), _ATOM)
             case Num():
-                return array(node.value), _ATOM
+                is_negative = len(node.value.entries) == 1 and node.value.entries[0] < 0
+                return _Written(self.writer.array(node.value), _NEGATIVE if is_negative else _ATOM)
             case Addition():
-                return self.sum(node.args, "" if tight else " "), _SUM
+                return _Written(self.sum(node.args, "" if tight else " "), _SUM)
             case Negated() if node.args[0] == nodes.num(0):
-                return "0", _ATOM
+                return _Written("0", _ATOM)
             case Negated():
-                return "−" + self.operand(node.args[0], _PRODUCT), _SUM
-            case Hadamard() | nodes.DotProduct() if not _is_single(node):
-                sign = " ⊙ " if isinstance(node, Hadamard) else "·"
-                return sign.join(
-                    self.operand(arg, _ATOM if isinstance(arg, MatrixProduct) else _PRODUCT) for arg in node.args
-                ), _PRODUCT
+                return _Written("−" + self.operand(node.args[0], _PRODUCT), _SUM)
             case Multiplication() | nodes.DotProduct():
-                tight = type(node) is Multiplication and not any(read.step is not None for read in node.variables())
-                return "×".join(
-                    self.operand(arg, _ATOM if isinstance(arg, MatrixProduct) else _PRODUCT, tight) for arg in node.args
-                ), _PRODUCT
+                return _Written(self.product(node), _PRODUCT)
             case MatrixProduct():
-                return self.matmul(*node.args)
+                return self.matrix_product(*node.args)
             case nodes.Transposed():
-                return self.operand(node.args[0], _ATOM) + "^⊤", _ATOM
+                return _Written(self.operand(node.args[0], _ATOM) + "^⊤", _ATOM)
             case nodes.Square():
-                base = self.operand(node.args[0], _ATOM)
-                return (
-                    f"({base})^2"
-                    if isinstance(node.args[0], nodes.Entrywise) or ("^[" in base and not base.endswith(")"))
-                    else f"{base}^2"
-                ), _MATMUL
+                return _Written(self.square(node.args[0]), _MATRIX_PRODUCT)
             case nodes.Quotient():
-                return f"frac({self.write(node.args[0])[0]}, {self.write(node.args[1])[0]})", _MATMUL
+                return _Written(f"frac({self.text(node.args[0])}, {self.text(node.args[1])})", _MATRIX_PRODUCT)
             case nodes.Total():
                 return self.total(node.args[0])
             case nodes.Joined():
-                return f"[{'; '.join(self.write(arg)[0] for arg in node.args)}]", _ATOM
+                return _Written(self.listed(node.args, ", " if self.writer.by_rows else "; "), _ATOM)
+            case nodes.SideBySide():
+                return _Written(self.writer.joined_symbol(node.variables()[0]), _ATOM)
             case nodes.Slice():
                 whole, first, last = (self.operand(arg, _ATOM) for arg in node.args)
-                return f"({whole})_({first}:{last})", _ATOM
+                return _Written(f"({whole})_({first}:{last})", _ATOM)
             case nodes.Entrywise() | nodes.Softmax():
-                return f"{node.spelling}({self.write(node.args[0])[0]})", _ATOM
+                return _Written(f"{node.spelling}({self.text(node.args[0])})", _ATOM)
         raise TypeError(f"{type(node).__name__} has no spelling")
 
+    def listed(self, items: Sequence[Node], between: str) -> Maths:
+        return f"[{between.join(map(self.text, items))}]"
+
     def sum(self, terms: Sequence[Node], gap: str) -> Maths:
-        first, binding = self.write(terms[0])
-        text = f"({first})" if binding == _SUM and not isinstance(terms[0], Negated) else first
+        text, binding = self.write(terms[0])
+        if binding == _SUM and not isinstance(terms[0], Negated):
+            text = f"({text})"
         for term in terms[1:]:
             sign, size = ("−", term.args[0]) if isinstance(term, Negated) else ("+", term)
             text += f"{gap}{sign}{gap}{self.operand(size, _PRODUCT)}"
         return text
 
-    def matmul(self, left: Node, right: Node) -> tuple[Maths, int]:
+    def product(self, node: Node) -> Maths:
+        if isinstance(node, nodes.Monomial):
+            sign = ""
+        elif isinstance(node, Hadamard | nodes.DotProduct) and not _is_single(node):
+            sign = " ⊙ " if isinstance(node, Hadamard) else "·"
+        else:
+            sign = "×"
+        tight = type(node) is Multiplication and all(read.step is None for read in node.variables())
+        return sign.join(
+            self.operand(arg, _ATOM if isinstance(arg, MatrixProduct) else _PRODUCT, tight) for arg in node.args
+        )
+
+    def square(self, base: Node) -> Maths:
+        has_superscript = isinstance(base, Var) and self.writer.has_superscript(base)
+        text = self.operand(base, _ATOM)
+        return f"({text})^2" if has_superscript or isinstance(base, nodes.Entrywise) else f"{text}^2"
+
+    def matrix_product(self, left: Node, right: Node) -> _Written:
         if isinstance(left, Num) and isinstance(right, Num) and len(left.value.shape) == 2 and left.value.shape[0] == 1:
             # One unit: a student multiplies it out on one line.
             pairs = zip(left.value.entries, right.value.entries, strict=True)
-            products = [Hadamard(*(nodes.num(Array((entry,), ())) for entry in pair)) for pair in pairs]
+            products = [
+                Hadamard(*(nodes.num(Array((entry,), ())) for entry in self.writer.shape(pair))) for pair in pairs
+            ]
             return self.write(nodes.added(products))
+        factors = [self.operand(left, _MATRIX_PRODUCT), self.operand(right, _MATRIX_PRODUCT)]
+        if isinstance(left, nodes.SideBySide):
+            factors[1] = self.listed(right.args, ", ")
         sign = "×" if _is_single(left) or _is_single(right) else "·"
-        return self.operand(left, _MATMUL) + sign + self.operand(right, _MATMUL), _MATMUL
+        # Transposing W·x gives x·W, and the arrays and symbols are transposed already.
+        return _Written(sign.join(self.writer.shape(factors)), _MATRIX_PRODUCT)
 
-    def total(self, terms: Node) -> tuple[Maths, int]:
+    def total(self, terms: Node) -> _Written:
         if _is_single(terms):
             return self.write(terms)
         if isinstance(terms, Num) and len(terms.value.entries) <= MOST_ENTRIES:
-            return self.sum([nodes.num(Array((entry,), ())) for entry in terms.value.entries], " "), _SUM
-        return "Σ" + self.operand(terms, _MATMUL), _MATMUL
+            return _Written(self.sum([nodes.num(Array((entry,), ())) for entry in terms.value.entries], " "), _SUM)
+        return _Written("Σ" + self.operand(terms, _MATRIX_PRODUCT), _MATRIX_PRODUCT)

@@ -1,12 +1,16 @@
-"""The words of each language. A new language is one more file in `catalogues/`."""
+"""The words of each language, with their maths in a lecturer's notation. A language is one file in `catalogues/`."""
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from lstm_sym.algebra.nodes import var
 from lstm_sym.document.blocks import Block, Document, Text
+from lstm_sym.document.maths import Writer, writer_for
 from lstm_sym.errors import unknown
+from lstm_sym.networks.notations import COURSE, Notation
 
 _CATALOGUES = Path(__file__).parent / "catalogues"
 
@@ -19,17 +23,38 @@ class _Count(int):
         return f"{int(self)} {one if self == 1 else many}" if many else format(int(self), spec)
 
 
-class Messages:
-    """Call it with a dotted key and the values of the message's placeholders."""
+class _Symbols:
+    """`{symbol:h(t)}` gives that symbol in the notation, and `{symbol:Why·h(3)}` that product in its order."""
 
-    def __init__(self, lang: str) -> None:
-        self.lang = lang
-        self._catalogue = tomllib.loads((_CATALOGUES / f"{lang}.toml").read_text(encoding="utf-8"))
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+
+    def __format__(self, spec: str) -> str:
+        factors = [
+            self._writer.symbol(var(name, 0 if step else None), step=step or None)
+            for name, step in re.findall(r"(\w+)(?:\((\w+)\))?", spec)
+        ]
+        return "·".join(self._writer.shape(factors))
+
+
+class Messages:
+    """Call it with a dotted key and the values of the message's placeholders. `maths` writes in its notation."""
+
+    def __init__(self, lang: str, notation: Notation) -> None:
+        self.lang, self.maths = lang, writer_for(notation)
+        self._catalogue, self._symbols = _catalogue(lang), _Symbols(self.maths)
+        # Some messages have another wording under these tables.
+        self._variants = [self._catalogue["by-rows"]] if self.maths.by_rows else []
+        self._variants += [self._catalogue["by-angle"]] if notation.timesteps == "angle" else []
 
     def __call__(self, key: str, /, **values: object) -> Text:
+        message = next((table[key] for table in self._variants if key in table), None) or self.entry(key)
+        return self.fill(message, **values)
+
+    def fill(self, message: str, /, **values: object) -> Text:
+        """A message from `entry`, with its placeholders filled in."""
         counted = {name: _Count(value) if type(value) is int else value for name, value in values.items()}
-        message: str = self.entry(key)
-        return message.format(**counted)
+        return message.format(symbol=self._symbols, **counted)
 
     def entry(self, key: str) -> Any:
         """A list or table of messages, as it stands in the catalogue."""
@@ -42,6 +67,15 @@ class Messages:
         """a, b and c"""
         return items[0] if len(items) == 1 else self("and", first=", ".join(items[:-1]), last=items[-1])
 
+    def notation_note(self) -> Text:
+        """What the sizes and the products mean."""
+        notes = [self("notation.symbols"), self("notation.products")]
+        return " ".join([*notes, self("notation.joined")] if self.maths.notation.joined else notes)
+
+    def about_output(self, name: str) -> "Messages":
+        """These messages for a cell whose output has this name."""
+        return self if name == "h" else messages(self.lang, self.maths.notation.with_output(name))
+
     def document(self, title: Text, blocks: list[Block], **details: Any) -> Document:
         return Document(title, self.lang, blocks, (self("page.page"), self("page.of")), **details)
 
@@ -51,7 +85,12 @@ def languages() -> list[str]:
 
 
 @cache
-def messages(lang: str) -> Messages:
+def _catalogue(lang: str) -> dict[str, Any]:
     if lang not in languages():
         raise unknown("language", lang, languages())
-    return Messages(lang)
+    return tomllib.loads((_CATALOGUES / f"{lang}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def messages(lang: str, notation: Notation = COURSE) -> Messages:
+    return Messages(lang, notation)

@@ -3,33 +3,65 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from lstm_sym.algebra.nodes import Addition, Node, Num, Softmax, Values, Var, num
+from lstm_sym.algebra.arrays import scalar
+from lstm_sym.algebra.nodes import (
+    Addition,
+    Exponential,
+    Joined,
+    MatrixProduct,
+    Multiplication,
+    Node,
+    Num,
+    Quotient,
+    SideBySide,
+    Softmax,
+    Values,
+    Var,
+    num,
+)
 from lstm_sym.algebra.rounding import RoundingMode, rounding
-from lstm_sym.algebra.working import reductions
-from lstm_sym.derivation.forward import Step
+from lstm_sym.algebra.working import reductions, value_of, with_numbers
 from lstm_sym.document.blocks import Block, Chains, Givens, Heading, Maths, Paragraph, Table, Text, plain
-from lstm_sym.document.maths import MOST_ENTRIES, abridged, array, number, symbol, write
+from lstm_sym.document.maths import MOST_ENTRIES, abridged, number
 from lstm_sym.document.messages import Messages
+from lstm_sym.document.shown_weights import joined_matrices
 from lstm_sym.networks.network import Network
+from lstm_sym.steps.step import Step
 
 # Beyond these, the middle timesteps go into tables and a line keeps only its last stage.
 MOST_STEPS_IN_FULL = 4
 MOST_UNITS_IN_FULL = 4
 
 
-def step_chain(step: Step, values: Values, decimals: int) -> list[Maths]:
+def step_chain(step: Step, values: Values, decimals: int, say: Messages) -> list[Maths]:
     """name = formula = numbers put in = … = result"""
-    name, result, expression = symbol(step.target), array(values[step.target.key]), step.expression
+    maths, expression, value = say.maths, step.expression, values[step.target.key]
+    name, result = maths.symbol(step.target), maths.array(value)
     if isinstance(expression, Addition) and len(expression.args) > 2 * MOST_STEPS_IN_FULL:
-        return [name, f"{write(expression.args[0])} + ⋯ + {write(expression.args[-1])}", result]
-    stages = reductions(expression, values, rounding(RoundingMode.PRODUCTS, decimals))
-    if stages[-1] == num(values[step.target.key]):
+        return [name, f"{maths.write(expression.args[0])} + ⋯ + {maths.write(expression.args[-1])}", result]
+    # A joined matrix is still multiplied block by block, so that the key rounds alike in every notation.
+    stages = reductions(maths.in_joined_order(expression), values, rounding(RoundingMode.PRODUCTS, decimals))
+    if stages[-1] == num(value):
         stages.pop()  # the same number, but perhaps without its trailing zeros
-    written = [write(expression)]
-    for stage in stages[-1:] if any(map(_is_large, stages)) else stages:
-        if not _is_large(stage, axes=slice(1, 2)):
-            written += [write(stage), *_softmax_opened(stage)]
-    return [name, *(text for text, _ in groupby([*written, result]))]
+    is_large = any(map(_is_large, stages))
+    if not is_large and (joined := maths.joined(expression)) != expression:
+        stages[0] = _with_joined_numbers(joined, values) or stages[0]
+    shown = [expression]
+    for stage in stages[-1:] if is_large else stages:
+        if not is_large or not _is_large(stage, axes=slice(1, 2)):
+            shown += [stage, *_softmax_opened(stage)]
+    return [name, *(text for text, _ in groupby([*map(maths.write, shown), result]))]
+
+
+def _with_joined_numbers(joined: Node, values: Values) -> Node | None:
+    """W·[h, x] as one matrix of numbers times one vector. None where an operand has yet to be worked out."""
+    products = [
+        node for node in joined.walk() if isinstance(node, MatrixProduct) and isinstance(node.args[0], SideBySide)
+    ]
+    if not all(isinstance(operand, Var) for product in products for operand in product.args[1].args):
+        return None
+    numbers = {factor: num(value_of(factor, values)) for product in products for factor in product.args}
+    return with_numbers(joined.rewritten(lambda node: numbers.get(node, node)), values)
 
 
 def _is_large(stage: Node, axes: slice = slice(2)) -> bool:
@@ -37,16 +69,25 @@ def _is_large(stage: Node, axes: slice = slice(2)) -> bool:
     return max(lengths, default=0) > MOST_UNITS_IN_FULL
 
 
-def _softmax_opened(stage: Node) -> list[Maths]:
+def _softmax_opened(stage: Node) -> list[Node]:
+    """softmax([a, b]) → 1/(e^a + e^b) × [e^a, e^b]"""
     scores = stage.args[0] if isinstance(stage, Softmax) else None
     if not isinstance(scores, Num) or not 1 < len(scores.value.entries) <= MOST_UNITS_IN_FULL:
         return []
-    powers = [f"e^({number(score)})" for score in scores.value.entries]
-    return [f"frac(1, {' + '.join(powers)})×[{'; '.join(powers)}]"]
+    powers = [Exponential(num(scalar(score))) for score in scores.value.entries]
+    return [Multiplication(Quotient(num(1), Addition(*powers)), Joined(*powers))]
 
 
-def givens(quantities: Iterable[Iterable[Var]], values: Values) -> Givens:
-    rows = [[f"{symbol(each)} = {array(values[each.key])}" for each in row] for row in quantities]
+def givens(quantities: Iterable[Iterable[Var]], values: Values, say: Messages, steps: Iterable[Step] = ()) -> Givens:
+    """Rows of name = value. Weights that `steps` print as one joined matrix are given as that matrix."""
+    joined = joined_matrices((step.expression for step in steps), say.maths)
+    rows = [
+        [
+            f"{say.maths.write(each)} = {say.maths.array(value_of(each, values))}"
+            for each in dict.fromkeys(joined.get(quantity, quantity) for quantity in row)
+        ]
+        for row in quantities
+    ]
     return Givens([row for row in rows if row])
 
 
@@ -67,9 +108,9 @@ def worked_steps(steps: Sequence[Step], values: Values, decimals: int, network: 
             if heading not in blocks[-5:] or stage != "loss":
                 blocks.append(heading)
             if timed and piece[0].target.step != piece[-1].target.step:
-                blocks += _tabulated(piece, values, network)
+                blocks += _tabulated(piece, values, network, say)
             else:
-                blocks.append(Chains([step_chain(step, values, decimals) for step in piece]))
+                blocks.append(Chains([step_chain(step, values, decimals, say) for step in piece]))
     return blocks
 
 
@@ -97,20 +138,20 @@ def _title(piece: Sequence[Step], network: Network, say: Messages) -> Text:
     return title[0].upper() + title[1:]
 
 
-def _tabulated(steps: Sequence[Step], values: Values, network: Network) -> list[Block]:
+def _tabulated(steps: Sequence[Step], values: Values, network: Network, say: Messages) -> list[Block]:
     """A row for each timestep. With many units, only what one step hands on is listed."""
     moments = [list(same) for _, same in groupby(steps, lambda step: step.target.step)]
     widths = [len(values[step.target.key].entries) for step in moments[0]]
     tables = [list(range(len(widths)))]
     if sum(widths) > MOST_ENTRIES:
         cell = network.layers[steps[0].layer - 1].cell
-        handed_on = (*cell.states, cell.output, "h") if cell else ()
+        carried = (*cell.states, cell.output, "h") if cell else ()
         targets = [step.target for step in moments[0]]
-        kept = [index for index, each in enumerate(targets) if each.name in handed_on and "net" not in each.roles]
+        kept = [index for index, each in enumerate(targets) if each.name in carried and "net" not in each.roles]
         tables = [[index] for index in kept or [0]]
     blocks: list[Block] = []
     for indices in tables:
-        names = [symbol(moments[0][index].target).replace(f"_({steps[0].target.step})", "_(t)") for index in indices]
+        names = [say.maths.symbol(moments[0][index].target, step="t") for index in indices]
         if len(indices) == 1 and widths[indices[0]] > 1:
             blocks.append(Paragraph(f"${names[0]}$:"))
             header = abridged([str(unit) for unit in range(1, widths[indices[0]] + 1)], "…")
@@ -151,8 +192,11 @@ def given_rows(inputs: Iterable[Var], network: Network) -> list[list[Var]]:
         else:
             place = (2, (each.scope, each.step))
         rows.setdefault(place, []).append(each)
+    outputs = {cell.output for cell in network.cells}
     for place in [(0, None), (3, None)]:
-        rows.get(place, []).sort(key=lambda each: (each.name not in ("x", "target"), each.name != "h", each.step or 0))
+        rows.get(place, []).sort(
+            key=lambda each: (each.name not in ("x", "target"), each.name not in outputs, each.step or 0)
+        )
     merged: list[list[Var]] = []
     for place in sorted(rows, key=lambda place: place[0]):
         row = rows[place]

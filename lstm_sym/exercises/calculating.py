@@ -1,124 +1,168 @@
 """What the exercises that compute values share: from a problem and the values asked, to parts and working."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
 from math import ceil
-from typing import Any
+
+from msgspec.structs import replace
 
 from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.nodes import Values, var
 from lstm_sym.algebra.rounding import MARGIN, Span, printed, unit
-from lstm_sym.derivation.calculation import Calculation
-from lstm_sym.derivation.forward import Step
-from lstm_sym.derivation.selection import inputs_of, needed_steps, operations, with_shared_steps
+from lstm_sym.derivation.mistakes import procedure_for
 from lstm_sym.derivation.solution import Solved
-from lstm_sym.document.blocks import Block, Paragraph, Text
-from lstm_sym.document.maths import in_prose, symbol
-from lstm_sym.document.worked_trace import given_rows, givens, worked_steps
+from lstm_sym.document.blocks import Block, Maths, Paragraph, Text
+from lstm_sym.document.worked_trace import given_rows, givens, step_chain, worked_steps
 from lstm_sym.exercises.forms import Draw, Redraw
 from lstm_sym.exercises.model import Accept, Exercise, Part, WrongAnswer
-from lstm_sym.exercises.numbers import require_telling_values
-from lstm_sym.exercises.tasks import Table
-from lstm_sym.networks.problem import read_problem
+from lstm_sym.exercises.numbers import reject_saturated
+from lstm_sym.exercises.procedures import in_other_layout
+from lstm_sym.networks.problem import ProblemFile, problem_of
+from lstm_sym.steps.calculation import Calculation
+from lstm_sym.steps.selection import inputs_of, operations, with_shared_steps
+from lstm_sym.steps.step import Step
 
 SECONDS_PER_OPERATION = 9
 # The honest ways of rounding may differ by this many units of the last decimal.
 MOST_DRIFT = 5
-_KINDS = ("number", "vector", "matrix")
+_KIND_BY_AXES = ("number", "vector", "matrix")
 
 
-def decimal_part(prompt: Text, answer: Array, span: Span, **details: Any) -> Part:
-    return Part(
-        kind=_KINDS[len(answer.shape)],
-        prompt=prompt,
-        answer=answer.nested(printed),
-        accept=Accept(span.low.nested(printed), span.high.nested(printed)),
-        points=len(answer.entries),
-        **details,
+def step_part(draw: Draw, step: Step, key: Array, span: Span, wrong: Iterable[tuple[str, Array]] = ()) -> Part:
+    """Asks for one step's value, laid out as the notation has it. `wrong` has each mistake's value."""
+    part = Part(
+        kind=_KIND_BY_AXES[len(key.shape)],
+        prompt=draw.say.maths.in_prose(step.target),
+        answer=None,
+        points=len(key.entries),
+        by_rows=draw.say.maths.by_rows and len(key.entries) > 1,
     )
 
+    def stored(value: Array) -> object:
+        return in_other_layout(part, value).nested(printed)
 
-def solved_for(draw: Draw, problem: Table) -> Solved:
-    solved = Solved(read_problem(problem), draw.decimals)
+    mistakes = [WrongAnswer(mistake, stored(value)) for mistake, value in dict.fromkeys(wrong)]
+    return replace(part, answer=stored(key), accept=Accept(stored(span.low), stored(span.high)), mistakes=mistakes)
+
+
+def solve_drawn(draw: Draw, problem: ProblemFile) -> Solved:
+    """Solves a problem whose numbers were drawn. Raises Redraw if they make a poor exercise."""
+    solved = Solved(problem_of(problem), draw.decimals)
     try:
-        require_telling_values(draw, solved.plan.steps, solved.key)
+        reject_saturated(draw, solved.unrolled.steps, solved.key)
     except ZeroDivisionError:
         raise Redraw from None
     return solved
 
 
-class Asking:
-    """Some values of a solved problem, asked when the values in `given` are printed."""
+class StepQuestion:
+    """Asks for some values of a solved problem, while those in `given` are printed."""
 
     def __init__(self, draw: Draw, solved: Solved, asked: Collection[str], given: Collection[str] = ()) -> None:
         self.draw, self.solved = draw, solved
-        self.steps = needed_steps(solved.plan.steps, asked, given)
+        procedure = procedure_for(solved.problem.network, solved.problem.training)
+        self.calculation = Calculation.of(procedure, asked, given, draw.decimals)
+        self.steps = self.calculation.steps
         self.inputs = inputs_of(self.steps)
         self.given = {each.key: solved.key[each.key].nested(printed) for each in self.inputs if each.key in given}
         self.asked = with_shared_steps(self.steps, asked)
         self.known = solved.problem.given | {each.key: solved.key[each.key] for each in self.inputs}
-        self.calculation = Calculation(solved.problem, self.steps, draw.decimals)
 
     @cached_property
     def traces(self) -> list[Values]:
         """Every honest result. A student may also work the given values out afresh."""
         return [*self.calculation.traces_by_rounding_mode(self.known), *([self.solved.exact] if self.given else [])]
 
-    def _idle(self, step: Step) -> Array:
-        """What a student could write without doing the step."""
+    @cached_property
+    def _spans(self) -> dict[str, Span]:
+        return {step.target.key: self.calculation.span(step.target.key, self.traces) for step in self.asked}
+
+    @cached_property
+    def _mistaken(self) -> list[tuple[str, Values]]:
+        return list(self.calculation.mistaken_keys(self.known))
+
+    def reject_poor_numbers(self) -> None:
+        """Raises Redraw if an answer could be had without the work, rounding drifts, or a mistake would not show."""
+        draw, key, step_size = self.draw, self.solved.key, unit(self.draw.decimals)
+        least_change = (10 if draw.decimals > 3 else MARGIN) * step_size
+        for step in self.asked:  # before anything costly: most draws that fail, fail here
+            changes = map(Decimal.__sub__, key[step.target.key].entries, self._trivial_answer(step).entries)
+            draw.prefer(step.stage == "forward" or all(abs(change) >= least_change for change in changes))
+        for step, span in zip(self.asked, self._spans.values(), strict=True):
+            draw.require(span.width() <= (MOST_DRIFT + 2 * MARGIN) * step_size)
+            needs_work = not any(span.admits(self._trivial_answer(step)))
+            draw.require(needs_work or (step.stage == "forward" and not draw.choosy))
+        for _, values in self._mistaken:
+            shows = any(not all(span.admits(values[name])) for name, span in self._spans.items())
+            draw.prefer(shows or all(values[name] == key[name] for name in self._spans))
+
+    def _trivial_answer(self, step: Step) -> Array:
+        """What a student could write without doing the step: the old weight, or else zeros."""
         if step.stage == "update":
             return self.known[var(step.target.name, None, step.target.scope).key]
         entries, shape = self.solved.key[step.target.key]
         return Array((Decimal(0),) * len(entries), shape)
 
     def parts(self) -> list[Part]:
-        least = (10 if self.draw.decimals > 3 else MARGIN) * unit(self.draw.decimals)
-        for step in self.asked:  # before anything costly: most draws that fail, fail here
-            changes = map(Decimal.__sub__, self.solved.key[step.target.key].entries, self._idle(step).entries)
-            self.draw.prefer(step.stage == "forward" or all(abs(change) >= least for change in changes))
-        spans = {step.target.key: self._span(step) for step in self.asked}
-        mistakes: dict[str, list[WrongAnswer]] = {key: [] for key in spans}
-        for mistake, values in self.calculation.mistaken_keys(self.known):
-            shown = [key for key, span in spans.items() if not all(span.admits(values[key]))]
-            self.draw.prefer(bool(shown) or all(values[key] == self.solved.key[key] for key in spans))
-            for key in shown:
-                answer = WrongAnswer(mistake, values[key].nested(printed))
-                mistakes[key] += [answer] * (answer not in mistakes[key])
-        return [
-            decimal_part(
-                in_prose(symbol(step.target)), self.solved.key[key], spans[key], quantity=key, mistakes=mistakes[key]
+        parts = []
+        for step, (name, span) in zip(self.asked, self._spans.items(), strict=True):
+            wrong = (
+                (mistake, values[name]) for mistake, values in self._mistaken if not all(span.admits(values[name]))
             )
-            for step, key in zip(self.asked, spans, strict=True)
-        ]
+            part = step_part(self.draw, step, self.solved.key[name], span, wrong)
+            parts.append(replace(part, quantity=name, working=self._working(step) if self.draw.for_practice else []))
+        return parts
 
-    def _span(self, step: Step) -> Span:
-        span = self.calculation.span(step.target.key, self.traces)
-        self.draw.require(span.width() <= (MOST_DRIFT + 2 * MARGIN) * unit(self.draw.decimals))
-        shows = not any(span.admits(self._idle(step)))
-        self.draw.require(shows or (step.stage == "forward" and not self.draw.choosy))
-        return span
+    def _working(self, asked: Step) -> list[list[Maths]]:
+        """The lines that lead to an asked step from the one before it."""
+        end = self.steps.index(asked) + 1
+        start = max((place + 1 for place in range(end - 1) if self.steps[place] in self.asked), default=0)
+        return [step_chain(step, self.solved.key, self.draw.decimals, self.draw.say) for step in self.steps[start:end]]
 
-    def shown(self) -> Block:
-        return givens(given_rows(self.inputs, self.solved.problem.network), self.known)
+    def givens(self) -> Block:
+        return givens(given_rows(self.inputs, self.solved.problem.network), self.known, self.draw.say, self.steps)
 
-    def exercise(self, problem: Table, intro: Text, why: Text, notes: Sequence[Text] = ()) -> Exercise:
-        solved, say = self.solved, self.draw.say
-        parts = self.parts()
+    def solution(self) -> list[Block]:
+        return worked_steps(
+            self.steps, self.solved.key, self.solved.decimals, self.solved.problem.network, self.draw.say
+        )
+
+    @property
+    def minutes(self) -> int:
+        return ceil(operations(self.steps, self.solved.key) * SECONDS_PER_OPERATION / 60)
+
+    def exercise(self, problem: ProblemFile, intro: Text, why: Text, notes: Sequence[Text] = ()) -> Exercise:
+        """The whole exercise, for drawn numbers. Raises Redraw if they are poor."""
+        self.reject_poor_numbers()
+        opening = " ".join([intro, *conventions(self.draw, problem), *notes, self.draw.say("given")])
         return Exercise(
-            minutes=1 + ceil(operations(self.steps, solved.key) * SECONDS_PER_OPERATION / 60),
-            problem=problem,
+            minutes=1 + self.minutes,
+            problem=problem.as_table(),
             given=self.given,
-            statement=[
-                Paragraph(" ".join([intro, *conventions(self.draw, problem), *notes, say("given")])),
-                self.shown(),
-            ],
-            parts=parts,
-            solution=worked_steps(self.steps, solved.key, solved.decimals, solved.problem.network, say),
+            statement=[Paragraph(opening), self.givens()],
+            parts=self.parts(),
+            solution=self.solution(),
             why=why,
         )
 
 
-def conventions(draw: Draw, problem: Table) -> list[Text]:
-    options = {layer["reset_after"] for layer in problem["layers"] if "reset_after" in layer}
+def conventions(draw: Draw, problem: ProblemFile) -> list[Text]:
+    """Which of its two forms a GRU has."""
+    options = {layer.reset_after for layer in problem.layers} - {None}
     return [draw.say("forward.reset-after" if reset_after else "forward.reset-before") for reset_after in options]
+
+
+def states_and_outputs(solved: Solved) -> list[str]:
+    """The names of what passes from one timestep or layer to another."""
+
+    def passes(step: Step) -> bool:
+        cell = solved.problem.network.layers[step.layer - 1].cell
+        return cell is not None and step.target.name in (*cell.states, cell.output, "h")
+
+    return [step.target.key for step in solved.unrolled.steps if step.stage == "forward" and passes(step)]
+
+
+def step_names(steps: Iterable[Step], *stages: str) -> list[str]:
+    """The names of the steps in these stages."""
+    return [step.target.key for step in steps if step.stage in stages]

@@ -8,13 +8,12 @@ from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text, plain
 from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.forms import Drawn
 from lstm_sym.exercises.model import Follows, Part, WrongAnswer
-from lstm_sym.exercises.tasks import Table
 from lstm_sym.networks.network import Layer
-from lstm_sym.networks.problem import read_problem
+from lstm_sym.networks.problem import ProblemFile, problem_of, read_problem_file
 
 
-def counts_of(problem: Table) -> Counts:
-    return count_layers(read_problem(problem).network)
+def counts_of(problem: ProblemFile) -> Counts:
+    return count_layers(problem_of(problem).network)
 
 
 def count_question(counts: Counts, parameters: int) -> object:
@@ -23,12 +22,12 @@ def count_question(counts: Counts, parameters: int) -> object:
 
 
 def network_counted(drawn: Drawn) -> list[object]:
-    counts = counts_of(drawn.problem)
+    counts = counts_of(read_problem_file(drawn.problem))
     return [count_question(counts, total(counts))]
 
 
 def first_layer_counted(drawn: Drawn) -> list[object]:
-    counts = counts_of(drawn.problem)
+    counts = counts_of(read_problem_file(drawn.problem))
     return [count_question(counts, counts[0].total)]
 
 
@@ -78,10 +77,9 @@ def layer_parts(counts: Counts, say: Messages) -> list[Part]:
     return [*parts, count_part(say("parameters.ask-total"), counts, quantity="parameters", follows=follows)]
 
 
-def convention(problem: Table, counts: Counts, say: Messages) -> Paragraph:
+def convention(framework: str | None, counts: Counts, say: Messages) -> Paragraph:
     """Names the counting rule, and anything about it that a student could not assume."""
-    framework = problem["framework"]
-    words = [say(f"count.rule.{framework}")]
+    words = [say(f"count.rule.{framework or 'textbook'}")]
     if framework != "pytorch" and any(count.layer.reset_after for count in counts):
         words.append(say("count.keras-reset-after"))
     return Paragraph(" ".join(words))
@@ -112,9 +110,15 @@ def _described(layer: Layer, say: Messages) -> Text:
 def _options(layer: Layer, say: Messages, in_full: bool) -> list[Text]:
     if not in_full or layer.cell is None or layer.kind == "embedding":
         return []
-    options = [say("layer.no-bias")] * all(weight.kind != "bias" for weight in layer.cell.weights)
-    options += [say("layer.projected", size=layer.projection)] * bool(layer.projection)
+    options = []
+    if all(weight.kind != "bias" for weight in layer.cell.weights):
+        options.append(say("layer.no-bias"))
+    if layer.projection:
+        options.append(say("layer.projected", size=layer.projection))
     if layer.kind == "dense":
         return [*options, say("layer.activation", name=layer.activation)]
-    options += [say("layer.instead-of-tanh", name=layer.activation)] * (layer.activation != "tanh")
-    return options + [f"`reset_after={layer.reset_after}`"] * layer.cell.declaration.depends_on("reset_after")
+    if layer.activation != "tanh":
+        options.append(say("layer.instead-of-tanh", name=layer.activation))
+    if layer.cell.declaration.depends_on("reset_after"):
+        options.append(f"`reset_after={layer.reset_after}`")
+    return options

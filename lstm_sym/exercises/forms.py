@@ -1,12 +1,12 @@
 """What a topic is made of, and what its forms draw from.
 
-To add a topic: write a file with its forms and a `TOPIC`, give it messages, and list it in `topics.py`.
+To add a topic: write a file in `topics/` with its forms and a `TOPIC`, and give it messages.
 """
 
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from lstm_sym.document.blocks import Text, plain
 from lstm_sym.document.messages import Messages
@@ -60,18 +60,20 @@ class Draw:
     choosy: bool = True  # false after many redraws, when what is merely nice is given up
     own: Mapping[str, Any] = field(default_factory=dict)  # a lecturer's own problem or question
     stretch: int = 1  # how many times the usual largest size is allowed, once a make-up finds the usual ones used
+    for_practice: bool = False
 
     @property
     def title(self) -> Text:
         return plain(self.cell.title)
 
     @property
-    def type(self) -> str | dict[str, Any]:
+    def layer_type(self) -> str | dict[str, Any]:
         """The cell as a layer's `type`."""
         return stored_cell(self.cell)
 
     @property
     def general(self) -> Cell:
+        """The cell's equations and weights, for any m and n that differ."""
         return build_cell(self.cell)
 
     def size(self, letter: str, usual: Sequence[int], unlike: Iterable[int] = ()) -> int:
@@ -82,10 +84,12 @@ class Draw:
         return self.rng.pick([size for size in allowed if size not in taken] or allowed)
 
     def require(self, condition: bool) -> None:
+        """Raises Redraw unless the condition holds."""
         if not condition:
             raise Redraw
 
     def prefer(self, condition: bool) -> None:
+        """Like `require`, until many draws have failed."""
         self.require(condition or not self.choosy)
 
 
@@ -143,12 +147,21 @@ class Form:
     prints: Callable[[Declaration], Iterable[str]] | None = None
     cells: Callable[[Declaration], Sequence[Declaration]] = lambda cell: [cell]
     questions: Callable[[Drawn], Iterable[object]] = usual_questions
+    why_is_a_hint: bool = False  # the exercise's `why` gives no answer away
 
 
 @dataclass(frozen=True)
 class Topic:
+    """A family of forms, and what the rest of the program needs to know about it."""
+
     name: str
     forms: Sequence[Form]
+    place: int = 100  # among the exercises of one level on a sheet
+    offered: Literal["everywhere", "in-blueprints", "never"] = "everywhere"
+    is_by_hand: bool = False  # its networks are worked through number by number, so they must be tiny
+    is_about_cells: bool = True
+    needs_notation_note: bool = False  # where an exercise stands alone, as in Moodle
+    is_helped_by_equations: bool = False  # practice offers the cell's equations beside it
 
 
 def equations_fact(cell: Declaration) -> str:

@@ -3,26 +3,27 @@
 from decimal import Decimal
 from functools import cache
 
+from msgspec.structs import replace
+
 from lstm_sym.algebra.arrays import Array, scalar
 from lstm_sym.algebra.derivatives import activation_slope, contributions, times
-from lstm_sym.algebra.nodes import Hadamard, Node, Var, var
+from lstm_sym.algebra.nodes import Hadamard, Node, Var, placeholder, var
 from lstm_sym.algebra.rounding import RoundingMode, accepted_span, rounding
-from lstm_sym.derivation.forward import Step
-from lstm_sym.derivation.trace import trace
 from lstm_sym.document.blocks import Chains, Givens, Paragraph, plain
-from lstm_sym.document.maths import at_step, symbol
 from lstm_sym.document.worked_trace import givens, step_chain
-from lstm_sym.exercises.calculating import decimal_part
+from lstm_sym.exercises.calculating import step_part
 from lstm_sym.exercises.forms import HARD, MEDIUM, Draw, Drawn, Form
 from lstm_sym.exercises.model import Exercise, Follows
 from lstm_sym.networks.cell import Declaration, build_cell
 from lstm_sym.networks.cells import LSTM, RNN
+from lstm_sym.steps.step import Step
+from lstm_sym.steps.trace import trace
 
 
 @cache
 def _carry(declaration: Declaration) -> tuple[str, Node] | None:
     """A state that reaches its next value through one gate alone, and that factor."""
-    cell, delta = build_cell(declaration), var("δ")
+    cell, delta = build_cell(declaration), placeholder("δ")
     for equation in cell.equations:
         earlier = var(equation.target.name, -1)
         if earlier in equation.expression.variables() and earlier.name in cell.states:
@@ -42,6 +43,13 @@ def _at(expression: Node, step: int) -> Node:
     return expression.substituted({read.key: var(read.name, step) for read in expression.variables() if read.step == 0})
 
 
+def _free_letter(draw: Draw, cell: Declaration, letters: str) -> str:
+    """The first of these that neither names one of the cell's values nor is printed for one."""
+    names = build_cell(cell).names
+    taken = {*names, *(draw.say.maths.notation.symbol(name, is_weight=False).base for name in names)}
+    return next((letter for letter in letters if letter not in taken), letters)
+
+
 def gradient_path(draw: Draw) -> Exercise:
     say, gated = draw.say, _gated(draw.cell)
     carry = _carry(gated)
@@ -53,12 +61,13 @@ def gradient_path(draw: Draw) -> Exercise:
     (equation,) = build_cell(RNN).equations
     plain_factor = times(var("Whh"), activation_slope(equation.expression, equation.target))
     # The Simple RNN's state gets a letter of its own, since the gated state may be h too.
-    plain_factor = plain_factor.substituted({equation.target.key: var("s", 0)})
-    steps = [Step(var("a", step), _at(plain_factor, step)) for step in later]
+    plain_state, link = _free_letter(draw, gated, "suv"), _free_letter(draw, gated, "aqd")
+    plain_factor = plain_factor.substituted({equation.target.key: var(plain_state, 0)})
+    steps = [Step(var(link, step), _at(plain_factor, step)) for step in later]
     steps.append(Step(var("A"), Hadamard(*(step.target for step in steps))))
     steps.append(Step(var("B"), Hadamard(*(_at(factor, step) for step in later))))
     rows: list[list[Var]] = [
-        [var("Whh"), *(var("s", step) for step in later)],
+        [var("Whh"), *(var(plain_state, step) for step in later)],
         [var(gate.name, step) for step in later],
     ]
     tenths = zip(rows[0], draw.rng.shuffled(range(2, 9)), strict=False)
@@ -72,17 +81,27 @@ def gradient_path(draw: Draw) -> Exercise:
     for step in steps:
         span = accepted_span([values[step.target.key] for values in traces], draw.decimals)
         draw.require(span.low.entries[0] > 0)
-        follows = Follows("product", dict.fromkeys(range(len(later)), 1)) if step.target.name == "A" else None
-        parts.append(decimal_part(f"${symbol(step.target)}$", key[step.target.key], span, follows=follows))
-    ends = {"end": symbol(var(state, last)), "start": symbol(var(state, 1)), "state": at_step(state)}
+        follows = Follows("product", dict.fromkeys(range(len(later)), 1)) if step.target == var("A") else None
+        working = [step_chain(step, key, draw.decimals, say)]
+        parts.append(replace(step_part(draw, step, key[step.target.key], span), follows=follows, working=working))
+    symbols = {
+        "state": say.maths.at_step(state),
+        "start": say.maths.symbol(var(state, 1)),
+        "end": say.maths.symbol(var(state, last)),
+        "factor": say.maths.at_step(link),
+        "plain": say.maths.at_step(plain_state),
+        "plain_before": say.maths.at_step(plain_state, -1),
+        "plain_start": say.maths.symbol(var(plain_state, 1)),
+        "plain_end": say.maths.symbol(var(plain_state, last)),
+    }
     return Exercise(
         minutes=last,
         statement=[
-            Paragraph(f"{say('backprop.path', title=plain(gated.title), T=last, **ends)} {say('given')}"),
-            givens(rows, known),
+            Paragraph(f"{say('backprop.path', title=plain(gated.title), T=last, **symbols)} {say('given')}"),
+            givens(rows, known, say),
         ],
         parts=parts,
-        solution=[Chains([step_chain(step, key, draw.decimals) for step in steps])],
+        solution=[Chains([line for part in parts for line in part.working])],
         why=say("backprop.why-path"),
     )
 

@@ -6,7 +6,6 @@ from lstm_sym.document.blocks import Block, Figure, Maths, Paragraph
 from lstm_sym.document.diagrams.cell import cell_figures, named_boxes
 from lstm_sym.document.diagrams.placements import PLACEMENTS
 from lstm_sym.document.diagrams.unfolded import arrow_weights, unfolded_figure
-from lstm_sym.document.maths import at_step
 from lstm_sym.exercises.forms import Draw, Form, diagram_fact
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.exercises.parts import choice
@@ -30,7 +29,7 @@ def _labelled(
 
 
 def label_cell(draw: Draw) -> Exercise:
-    names = {name: at_step(name) for name in named_boxes(draw.cell)}
+    names = {name: draw.say.maths.at_step(name) for name in named_boxes(draw.cell)}
     return _labelled(draw, names, lambda labels: cell_figures(draw.cell, draw.say, labels), "equations.why-label")
 
 
@@ -38,7 +37,8 @@ def label_unfolded(draw: Draw) -> Exercise:
     def figure(labels: Mapping[str, Maths]) -> list[Figure]:
         return [unfolded_figure(draw.general, 3, draw.say, labels)]
 
-    return _labelled(draw, arrow_weights(draw.general), figure, "equations.why-unfolded")
+    names = {arrow: draw.say.maths.symbol(weight) for arrow, weight in arrow_weights(draw.general).items()}
+    return _labelled(draw, names, figure, "equations.why-unfolded")
 
 
 def _diagram(cell: Declaration, level: int) -> list[str]:

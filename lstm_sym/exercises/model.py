@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from lstm_sym.document.blocks import Block, Text
+from lstm_sym.document.blocks import Block, Maths, Text
 
 # As quiz.json holds it; its form depends on the part's kind.
 Answer = Any
@@ -55,6 +55,8 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     mistakes: list[WrongAnswer] = []
     rubric: list[Criterion] = []
     why: Text = ""
+    by_rows: bool = False  # a vector is a row, and a matrix is the transpose of the one in the steps
+    working: list[list[Maths]] = []  # the lines that lead to the answer, for practice hints; a quiz does not store them
 
 
 class Exercise(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):

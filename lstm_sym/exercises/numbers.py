@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import partial
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lstm_sym.algebra.nodes import Sigmoid, Tanh, Values
 from lstm_sym.algebra.rounding import unit
-from lstm_sym.derivation.count import weight_groups
-from lstm_sym.derivation.forward import Step
+from lstm_sym.derivation.count import count_at, count_polynomial, weight_groups
 from lstm_sym.exercises.forms import EASY, Draw
-from lstm_sym.exercises.tasks import Table
 from lstm_sym.networks.cell import Cell, build_cell
+from lstm_sym.networks.given import Typed
+from lstm_sym.networks.layer_entry import LayerEntry
 from lstm_sym.networks.network import dense_cell
+from lstm_sym.steps.step import Step
 
 # Calculator operations that an easy, a medium and a hard trace should take.
 _WORK = (range(1, 40), range(40, 81), range(81, 141))
@@ -29,10 +30,10 @@ class Sizes(NamedTuple):
 
 def trace_sizes(draw: Draw, timesteps: Sequence[int], units: Sequence[int] = (1, 2, 3), share: float = 1) -> Sizes:
     """Sizes whose work suits the level, when the exercise does `share` times one pass."""
-    groups = weight_groups(draw.general)
+    parameters = count_polynomial(weight_groups(draw.general))
 
     def misfit(sizes: Sizes) -> float:
-        work = share * sizes.T * (2 * sum(group.total({"m": sizes.m, "n": sizes.n}) for group in groups) + sizes.n)
+        work = share * sizes.T * (2 * count_at(parameters, sizes.m, sizes.n) + sizes.n)
         return max(0, _WORK[draw.level].start - work, work - _WORK[draw.level][-1])
 
     allowed = (
@@ -69,10 +70,10 @@ def inputs(draw: Draw, sizes: Sizes) -> list[list[float]]:
     return _rows_that_differ(sizes.T, lambda: (draw.rng.shuffled(choices) * sizes.m)[: sizes.m])
 
 
-def weights(draw: Draw, cell: Cell, inputs: int, units: int) -> Table:
-    """Smaller where more terms add up, to keep the gates from saturating."""
+def weights(draw: Draw, cell: Cell, inputs: int, units: int) -> dict[str, Typed]:
+    """Draws a cell's weights. They are smaller where more terms add up, to keep the gates from saturating."""
     sizes, largest = {"m": inputs, "n": units}, 9 if inputs + units <= 3 else 6
-    table: Table = {}
+    table: dict[str, Typed] = {}
     for weight in cell.weights:
         rows, *columns = (sizes[letter] for letter in weight.shape)
         if columns:
@@ -82,25 +83,28 @@ def weights(draw: Draw, cell: Cell, inputs: int, units: int) -> Table:
     return table
 
 
-def weighted_layer(draw: Draw, inputs: int, units: int, initial: bool = False, **options: Any) -> Table:
+def weighted_layer(draw: Draw, layer: LayerEntry, inputs: int, initial: bool = False) -> LayerEntry:
+    """Fills in the layer's weights, and with `initial` its first states. Returns the layer."""
+    units = layer.units or 1
     if draw.cell.depends_on("reset_after"):
-        options.setdefault("reset_after", draw.level > EASY and draw.plan.flip())
-    cell = build_cell(draw.cell, inputs == units, options.get("reset_after", False))
-    layer = {"type": draw.type, "units": units, **options, "weights": weights(draw, cell, inputs, units)}
-    if options.get("bidirectional"):
-        layer["backward"] = weights(draw, cell, inputs, units)
+        drawn = draw.level > EASY and draw.plan.flip()
+        layer.reset_after = drawn if layer.reset_after is None else layer.reset_after
+    cell = build_cell(draw.cell, inputs == units, bool(layer.reset_after))
+    layer.weights = weights(draw, cell, inputs, units)
+    if layer.bidirectional:
+        layer.backward = weights(draw, cell, inputs, units)
     if initial and cell.states:
-        layer["initial"] = {name: tenths(draw, {"m": inputs, "n": units}[cell.lengths[name]]) for name in cell.states}
+        layer.initial = {name: tenths(draw, {"m": inputs, "n": units}[cell.lengths[name]]) for name in cell.states}
     return layer
 
 
-def weighted_dense(draw: Draw, inputs: int, outputs: int, activation: str) -> Table:
+def weighted_dense(draw: Draw, inputs: int, outputs: int, activation: str) -> LayerEntry:
     cell = dense_cell(activation, True, False)
-    return {"type": "dense", "activation": activation, "weights": weights(draw, cell, inputs, outputs)}
+    return LayerEntry("dense", activation=activation, weights=weights(draw, cell, inputs, outputs))
 
 
-def require_telling_values(draw: Draw, steps: Iterable[Step], values: Values) -> None:
-    """No gate is saturated, and no value is so near 0 that writing 0 would pass."""
+def reject_saturated(draw: Draw, steps: Iterable[Step], values: Values) -> None:
+    """Raises Redraw if a gate is saturated, or a value is so near 0 that writing 0 would pass."""
     least = 3 * unit(draw.decimals)
     for step in steps:
         if step.stage == "forward":

@@ -14,14 +14,11 @@ from lstm_sym.algebra.rounding import RoundingMode, Span, accepted_span, rounded
 from lstm_sym.algebra.working import value_of
 from lstm_sym.answers.base import Value
 from lstm_sym.answers.numbers import Number, is_near
-from lstm_sym.derivation.calculation import Calculation
-from lstm_sym.derivation.forward import Step
-from lstm_sym.derivation.selection import inputs_of, needed_steps
-from lstm_sym.derivation.solution import plan_for
-from lstm_sym.derivation.trace import trace
 from lstm_sym.exercises.model import LETTERS, Exercise, Follows, Part
-from lstm_sym.networks.network import Network
-from lstm_sym.networks.problem import Problem, Training, read_problem
+from lstm_sym.exercises.procedures import Work, in_other_layout, work_of
+from lstm_sym.steps.calculation import Calculation
+from lstm_sym.steps.selection import inputs_of
+from lstm_sym.steps.step import Procedure
 
 # These make every later step trivial, so they are carried only where the key has them too.
 _TRIVIAL = (0, 1, -1)
@@ -38,19 +35,16 @@ class _Answer(NamedTuple):
 class _Route(NamedTuple):
     """The steps from the known values to one quantity: right, and as each mistake would have them."""
 
-    steps: Sequence[Step]
-    mistaken: Sequence[tuple[str, Sequence[Step]]]
+    calculation: Calculation
+    mistaken: Sequence[tuple[str, Calculation]]
     reads: frozenset[str]
 
 
 @lru_cache(maxsize=4096)
-def _route(network: Network, training: Training | None, quantity: str, known: frozenset[str]) -> _Route:
-    steps = needed_steps(plan_for(network, training).steps, [quantity], known)
-    mistaken = Calculation(Problem(network, {}, training), steps, 0).mistaken()
+def _route(procedure: Procedure, quantity: str, known: frozenset[str], decimals: int) -> _Route:
+    calculation = Calculation.of(procedure, [quantity], known, decimals)
     return _Route(
-        steps,
-        [(mistake, calculation.steps) for mistake, calculation in mistaken],
-        frozenset(read.key for read in inputs_of(steps)),
+        calculation, list(calculation.mistaken()), frozenset(read.key for read in inputs_of(calculation.steps))
     )
 
 
@@ -87,12 +81,12 @@ class OwnWork:
     def mistakes_that_fit(self, part: Part, value: Value) -> Iterator[str]:
         """The mistakes that lead from the earlier answers to this value."""
         route = self._route_to(part)
-        for mistake, steps in route.mistaken if route else ():
+        for mistake, calculation in route.mistaken if route else ():
             try:
-                values = trace(steps, self._known, rounding(RoundingMode.PRODUCTS, self.decimals))
+                due = self._result(calculation, part)
             except ArithmeticError:
                 continue
-            if is_near(value, values[steps[-1].target.key], self.decimals):
+            if is_near(value, due, self.decimals):
                 yield mistake
 
     def value_for_ticked_part(self, part: Part, key: Value) -> Value:
@@ -104,23 +98,19 @@ class OwnWork:
         if not has_slipped or not (route := self._route_to(part)):
             return key
         try:
-            own = self._calculation(route).as_key(self._known)[route.steps[-1].target.key]
+            own = self._result(route.calculation, part)
         except ArithmeticError:
             return key
         return own if Number(part).share_right(own) == 1 else key
 
     @cached_property
-    def problem(self) -> Problem:
-        return read_problem(self.exercise.problem)
-
-    def given(self) -> dict[str, Array]:
-        """What the exercise prints."""
-        return self.problem.given | {name: from_nested(value) for name, value in self.exercise.given.items()}
+    def work(self) -> Work:
+        return work_of(self.exercise)
 
     @cached_property
     def _known(self) -> dict[str, Array]:
         """What is given, and the earlier answers that `_route_to` has carried so far."""
-        return self.given()
+        return dict(self.work.given)
 
     def _route_to(self, part: Part) -> _Route | None:
         """None for a part that is not a step of the exercise's problem."""
@@ -128,22 +118,24 @@ class OwnWork:
             return None
         for place, (earlier, _, _) in enumerate(self._answers):
             if earlier.quantity and earlier.accept and earlier.quantity not in self._known:
-                self._known[earlier.quantity] = self._carried_array(place)
-        route = _route(self.problem.network, self.problem.training, part.quantity, frozenset(self._known))
-        return route if route.steps else None
+                self._known[earlier.quantity] = in_other_layout(earlier, self._carried_array(place))
+        route = _route(self.work.procedure, part.quantity, frozenset(self._known), self.decimals)
+        return route if route.calculation.steps else None
 
-    def _calculation(self, route: _Route) -> Calculation:
-        return Calculation(self.problem, route.steps, self.decimals)
+    def _result(self, calculation: Calculation, part: Part) -> Array:
+        """The part's value, as the key would work it out from what is known."""
+        return in_other_layout(part, calculation.as_key(self._known)[calculation.steps[-1].target.key])
 
     def _traced_span(self, part: Part, value: Array) -> Span | None:
         """The range that the earlier answers lead to, unless the value is plainly outside it."""
         if not (route := self._route_to(part)):
             return None
-        calculation, name = self._calculation(route), route.steps[-1].target.key
-        pairs = zip(value.entries, calculation.as_key(self._known)[name].entries, strict=True)
+        calculation = route.calculation
+        pairs = zip(value.entries, self._result(calculation, part).entries, strict=True)
         if all(abs(own - due) > _FAR * unit(self.decimals) * max(Decimal(1), abs(due)) for own, due in pairs):
             return None
-        return calculation.span(name, calculation.traces_by_rounding_mode(self._known))
+        name, traces = calculation.steps[-1].target.key, calculation.traces_by_rounding_mode(self._known)
+        return accepted_span([in_other_layout(part, values[name]) for values in traces], self.decimals)
 
     def _carried_array(self, place: int) -> Array:
         """An earlier answer as later steps use it. The key stands in for what is missing or trivial."""

@@ -6,7 +6,6 @@ from functools import cached_property
 from lstm_sym.answers.base import Conventions
 from lstm_sym.answers.kinds import kind_of
 from lstm_sym.answers.numbers import Numeric
-from lstm_sym.document.messages import messages
 from lstm_sym.marking.copying import Keys, Resemblance
 from lstm_sym.marking.judging import judge_exercise
 from lstm_sym.marking.method import Evidence
@@ -21,7 +20,7 @@ class Marker:
     """Marks the papers of one quiz."""
 
     def __init__(self, quiz: StoredQuiz) -> None:
-        self.quiz, self.conventions, self.say = quiz, Conventions(quiz.decimals, quiz.lang), messages(quiz.lang)
+        self.quiz, self.conventions, self.say = quiz, Conventions(quiz.decimals, quiz.lang), quiz.say
 
     @cached_property
     def keys(self) -> Keys:

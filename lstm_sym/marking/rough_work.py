@@ -4,11 +4,10 @@ from contextlib import suppress
 
 from lstm_sym.algebra.arrays import Array, from_nested
 from lstm_sym.algebra.rounding import accepted_span, fixed, rounded
-from lstm_sym.derivation.calculation import Calculation
-from lstm_sym.derivation.selection import needed_steps
-from lstm_sym.derivation.solution import plan_for
 from lstm_sym.exercises.model import Part
+from lstm_sym.exercises.procedures import in_other_layout
 from lstm_sym.marking.follow_through import OwnWork
+from lstm_sym.steps.calculation import Calculation
 
 
 class RoughWork(OwnWork):
@@ -26,9 +25,8 @@ class RoughWork(OwnWork):
         """For each entry, whether honest work from the given numbers leads to it."""
         results = [from_nested(part.answer)]
         if part.quantity:
-            given = self.given()
-            steps = needed_steps(plan_for(self.problem.network, self.problem.training).steps, [part.quantity], given)
+            calculation = Calculation.of(self.work.procedure, [part.quantity], self.work.given, self.decimals)
             with suppress(ArithmeticError):
-                traces = Calculation(self.problem, steps, self.decimals).traces_by_rounding_mode(given)
-                results += [values[part.quantity] for values in traces if steps]
+                traces = calculation.traces_by_rounding_mode(self.work.given) if calculation.steps else []
+                results += [in_other_layout(part, values[part.quantity]) for values in traces]
         return accepted_span(results, self.decimals).admits(value)

@@ -1,5 +1,6 @@
 """Finding a cell by its name, its file, or its equations written in place."""
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,8 +9,9 @@ import msgspec
 
 from lstm_sym.errors import InputError, located, unknown
 from lstm_sym.files import checked, read_table
-from lstm_sym.networks.cell import Declaration, build_cell
+from lstm_sym.networks.cell import Cell, Declaration, build_cell
 from lstm_sym.networks.cells import CELLS
+from lstm_sym.networks.notations import COURSE, Notation, find_notation
 
 CellSource = str | PathLike[str] | dict[str, Any]
 
@@ -54,3 +56,21 @@ def find_general_cell(source: CellSource, folder: Path | None = Path()) -> Decla
     with located(declaration.name if isinstance(source, dict) else source):
         build_cell(declaration)
     return declaration
+
+
+def notation_for(choice: str | PathLike[str] | Notation | None, cells: Sequence[Cell]) -> Notation:
+    """The notation of this name or file, once it is known to print all these cells' names differently.
+
+    With no choice it is the course's, by rows if a cell was typed as x·W.
+    """
+    if choice is None:
+        return Notation(vectors="rows") if any(cell.by_rows for cell in cells) else COURSE
+    if not isinstance(choice, Notation):
+        every = [*cells, *(build_cell(each, reset_after=True) for each in CELLS.values())]
+        names = [name for cell in every for name in (*cell.names, *(weight.name for weight in cell.weights))]
+        choice = find_notation(choice, dict.fromkeys(["x", *names, "Why", "by", "output", "loss", "eta", "target"]))
+    for cell in cells:
+        with located(cell.declaration.title):
+            weights = [*(weight.name for weight in cell.weights), "Why", "by", "output", "loss", "eta"]
+            choice.require_distinct(["x", *cell.names], weights)
+    return choice

@@ -1,4 +1,4 @@
-"""The built-in cells. To add one, declare it here and list it in CELLS."""
+"""The built-in cells. To add one, declare it here."""
 
 from lstm_sym.networks.cell import Declaration
 
@@ -87,4 +87,4 @@ REGU = Declaration(
     roles=_LSTM_ROLES | {"xtilde": "shortcut"},
 )
 
-CELLS = {cell.name: cell for cell in (RNN, LSTM, GRU, PEEPHOLE_LSTM, RESIDUAL_LSTM, REGU)}
+CELLS = {cell.name: cell for cell in list(globals().values()) if isinstance(cell, Declaration)}

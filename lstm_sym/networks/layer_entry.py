@@ -11,12 +11,13 @@ from lstm_sym.algebra.nodes import ACTIVATIONS
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.networks.cell import Cell, Declaration, build_cell
 from lstm_sym.networks.cell_file import find_cell
-from lstm_sym.networks.given import given_shape
-from lstm_sym.networks.network import Framework, Kind, Layer, Merge, dense_cell, embedding_cell
+from lstm_sym.networks.given import Typed, given_shape
+from lstm_sym.networks.network import Framework, Layer, LayerKind, Merge, dense_cell, embedding_cell
+from lstm_sym.networks.weights import units_given
 
 Size = Annotated[int, msgspec.Meta(ge=1, le=limits.SIZE)]
 
-_OPTIONS: dict[Kind, tuple[str, ...]] = {
+_OPTIONS: dict[LayerKind, tuple[str, ...]] = {
     "recurrent": (
         *("units", "inputs", "bias", "activation", "return_sequences", "bidirectional", "merge"),
         *("reset_after", "num_layers", "proj_size", "weights", "backward", "initial", "backward_initial"),
@@ -29,7 +30,9 @@ _OPTIONS: dict[Kind, tuple[str, ...]] = {
 PLAIN_TYPES = tuple(kind for kind in _OPTIONS if kind != "recurrent")
 
 
-class LayerEntry(msgspec.Struct):
+class LayerEntry(msgspec.Struct, omit_defaults=True):
+    """None is an option that was not given."""
+
     type: str | dict[str, Any]
     units: Size | None = None
     inputs: Size | None = None
@@ -44,10 +47,10 @@ class LayerEntry(msgspec.Struct):
     reset_after: bool | None = None
     num_layers: Annotated[int, msgspec.Meta(ge=1, le=limits.LAYERS)] | None = None
     proj_size: Annotated[int, msgspec.Meta(ge=0, le=limits.SIZE)] | None = None
-    weights: dict[str, Any] | None = None
-    backward: dict[str, Any] | None = None
-    initial: dict[str, Any] | None = None
-    backward_initial: dict[str, Any] | None = None
+    weights: dict[str, Typed] | None = None
+    backward: dict[str, Typed] | None = None
+    initial: dict[str, Typed] | None = None
+    backward_initial: dict[str, Typed] | None = None
 
 
 @dataclass(frozen=True)
@@ -59,24 +62,33 @@ class Flow:
     is_sequence: bool = True
 
 
-def layers_of(entry: LayerEntry, flow: Flow, framework: Framework, folder: Path | None) -> list[Layer]:
+@dataclass(frozen=True)
+class Setting:
+    """What holds for all the layers of one problem."""
+
+    framework: Framework
+    folder: Path | None  # where cell files are; with None, none is read
+    by_rows: bool  # its matrices are typed as x·W needs them
+
+
+def layers_of(entry: LayerEntry, flow: Flow, setting: Setting) -> list[Layer]:
     """One layer, or `num_layers` of them."""
     name = entry.type.strip().lower() if isinstance(entry.type, str) else ""
-    kind: Kind = name if name in PLAIN_TYPES else "recurrent"
+    kind: LayerKind = name if name in PLAIN_TYPES else "recurrent"
     for option in entry.__struct_fields__[1:]:
         if getattr(entry, option) is not None and option not in _OPTIONS[kind]:
             raise InputError(f"a {kind} layer has no option '{option}'; it has: {', '.join(_OPTIONS[kind])}")
     if kind == "embedding":
         return [_embedding(entry, flow)]
-    declaration = find_cell(entry.type, folder, PLAIN_TYPES) if kind == "recurrent" else None
+    declaration = find_cell(entry.type, setting.folder, PLAIN_TYPES) if kind == "recurrent" else None
     inputs = entry.inputs or flow.width
     if inputs is None:
         raise InputError("the number of input features is missing; add input = {features = …}")
     if declaration:
-        return _recurrent(entry, declaration, inputs, flow, framework)
+        return _recurrent(entry, declaration, inputs, flow, setting)
     if kind == "dense":
         activation = _activation(entry, "linear")
-        units = _units(entry, dense_cell(activation, True, False))
+        units = _units(entry, dense_cell(activation, True, False), setting.by_rows)
         cell = dense_cell(activation, entry.bias is not False, inputs == units)
         if entry.return_sequences is not None and entry.inputs is None:
             raise InputError("a dense layer takes `return_sequences` only with `inputs`, for counting")
@@ -97,13 +109,9 @@ def _activation(entry: LayerEntry, default: Literal["linear", "tanh"]) -> str:
     return name
 
 
-def _units(entry: LayerEntry, cell: Cell) -> int:
-    if entry.units:
-        return entry.units
-    for weight in cell.weights:
-        shape = given_shape((entry.weights or {}).get(weight.name))
-        if "n" in weight.shape and len(shape) == len(weight.shape):
-            return shape[weight.shape.index("n")]
+def _units(entry: LayerEntry, cell: Cell, by_rows: bool) -> int:
+    if units := entry.units or units_given(entry.weights or {}, cell, by_rows):
+        return units
     names = ", ".join(weight.name for weight in cell.weights)
     raise InputError(f"give `units`, or the weights {names}, each matrix as a list of rows")
 
@@ -117,12 +125,10 @@ def _embedding(entry: LayerEntry, flow: Flow) -> Layer:
         raise InputError("an embedding needs `vocab`, or its weights E with a row for each word")
     if entry.inputs not in (None, vocab):
         raise InputError("an embedding's `inputs` is its `vocab`")
-    return Layer("embedding", vocab, _units(entry, cell), cell, flow.timesteps)
+    return Layer("embedding", vocab, _units(entry, cell, by_rows=False), cell, flow.timesteps)
 
 
-def _recurrent(
-    entry: LayerEntry, declaration: Declaration, inputs: int, flow: Flow, framework: Framework
-) -> list[Layer]:
+def _recurrent(entry: LayerEntry, declaration: Declaration, inputs: int, flow: Flow, setting: Setting) -> list[Layer]:
     if not flow.is_sequence and entry.inputs is None:
         raise InputError(
             "a recurrent layer reads a sequence, but the layer before it returns only its last step; "
@@ -131,15 +137,15 @@ def _recurrent(
     has_reset = declaration.depends_on("reset_after")
     if entry.reset_after and not has_reset:
         raise InputError(f"reset_after means nothing to {declaration.title}")
-    reset_after = has_reset and (framework != "textbook" if entry.reset_after is None else entry.reset_after)
+    reset_after = has_reset and (setting.framework != "textbook" if entry.reset_after is None else entry.reset_after)
     if entry.backward is not None and entry.bidirectional is False:
         raise InputError("`backward` makes a layer bidirectional, but bidirectional = false")
     if (entry.num_layers or 1) > 1 and entry.weights is not None:
         raise InputError("with weights, write each layer as its own entry instead of using num_layers")
     activation, bias = _activation(entry, "tanh"), entry.bias is not False
     plain = build_cell(declaration, True, reset_after)
-    units, projection = _units(entry, plain), entry.proj_size or 0
-    if projection and (projection >= units or set(plain.states) <= {"h"}):
+    units, projection = _units(entry, plain, setting.by_rows), entry.proj_size or 0
+    if projection and (projection >= units or set(plain.states) <= {plain.output}):
         raise InputError("proj_size needs a cell with a cell state, and must be smaller than units")
     layers: list[Layer] = []
     for remaining in reversed(range(entry.num_layers or 1)):
@@ -158,7 +164,7 @@ def _recurrent(
                 reset_after=reset_after,
                 bidirectional=bool(entry.bidirectional or entry.backward is not None),
                 merge="concat" if remaining else entry.merge or "concat",
-                paired_biases=reset_after or framework == "pytorch",
+                paired_biases=reset_after or setting.framework == "pytorch",
             )
         )
     return layers

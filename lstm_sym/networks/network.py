@@ -6,17 +6,23 @@ from typing import Literal
 
 from lstm_sym.algebra.nodes import Addition, MatrixProduct, Sigmoid, Transposed, var
 from lstm_sym.networks.cell import Cell, Declaration, activated, assemble
-from lstm_sym.networks.equations import Equation
 from lstm_sym.networks.sizing import Weight
+from lstm_sym.steps.step import Equation
 
 Framework = Literal["textbook", "keras", "pytorch"]
 Merge = Literal["concat", "sum", "mul", "ave"]
-Kind = Literal["recurrent", "dense", "embedding", "dropout", "repeat-vector"]
+LayerKind = Literal["recurrent", "dense", "embedding", "dropout", "repeat-vector"]
 FRAMEWORKS: tuple[Framework, ...] = ("textbook", "keras", "pytorch")
+
+
+def reads_backwards(scope: str) -> bool:
+    """Whether these are the quantities of a bidirectional layer's second direction."""
+    return scope.rpartition(".")[2] == "backward"
 
 
 @cache
 def dense_cell(activation: str, bias: bool, square: bool) -> Cell:
+    """A dense layer, as a cell of one equation with no state."""
     net = Addition(MatrixProduct(var("Why"), var("x", 0)), var("by"))
     equation = Equation(var("output", 0), activated(activation, net))
     cell = assemble(Declaration("dense", (), "Dense"), [equation], "output", square=square)
@@ -32,7 +38,7 @@ def embedding_cell() -> Cell:
 
 @dataclass(frozen=True)
 class Layer:
-    kind: Kind
+    kind: LayerKind
     inputs: int
     units: int
     cell: Cell | None = None
@@ -107,6 +113,11 @@ class Network:
             return False
         output = next(each for each in last.cell.equations if each.target.name == last.cell.output)
         return last.activation == "sigmoid" or isinstance(output.expression, Sigmoid)
+
+    @property
+    def cells(self) -> list[Cell]:
+        """Those of its recurrent layers."""
+        return [layer.cell for layer in self.layers if layer.cell and layer.kind == "recurrent"]
 
     def with_layers(self, layers: list[Layer]) -> "Network":
         return replace(self, layers=tuple(layers))

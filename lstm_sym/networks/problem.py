@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import msgspec
 
@@ -12,9 +12,11 @@ from lstm_sym.algebra.arrays import Array, vector, zeros
 from lstm_sym.algebra.nodes import Var, var
 from lstm_sym.errors import InputError, located, unknown
 from lstm_sym.files import checked
-from lstm_sym.networks.given import given_array, given_shape
-from lstm_sym.networks.layer_entry import Flow, LayerEntry, Size, layers_of
-from lstm_sym.networks.network import FRAMEWORKS, Framework, Layer, Network
+from lstm_sym.networks.given import Typed, given_array, given_shape
+from lstm_sym.networks.layer_entry import Flow, LayerEntry, Setting, Size, layers_of
+from lstm_sym.networks.network import FRAMEWORKS, Framework, Layer, Network, reads_backwards
+from lstm_sym.networks.notations import COURSE, NOTATIONS, Notation
+from lstm_sym.networks.weights import is_typed_by_rows, read_states, read_weights
 
 Loss = Literal["squared", "cross-entropy"]
 LEARNING_RATE = var("eta")
@@ -28,26 +30,45 @@ class Training:
     targets_sum_to_one: bool
 
 
+class InputSizes(msgspec.Struct, omit_defaults=True):
+    timesteps: Size | None = None
+    features: Size | None = None
+
+
+Sizes = TypeVar("Sizes")
+Entry = TypeVar("Entry")
+
+
+class _File(msgspec.Struct, Generic[Sizes, Entry], omit_defaults=True, kw_only=True):
+    framework: str | None = None
+    notation: str | None = None
+    input: Sizes | None = None
+    x: Annotated[list[Typed], msgspec.Meta(min_length=1, max_length=limits.TIMESTEPS)] | None = None
+    layers: Annotated[list[Entry], msgspec.Meta(min_length=1, max_length=limits.LAYERS)]
+    targets: Typed = None
+    loss: Loss | None = None
+    learning_rate: float | None = None
+
+
+class ProblemFile(_File[InputSizes, LayerEntry]):
+    """What a problem file says. Exercises fill one in, and store it."""
+
+    def as_table(self) -> dict[str, Any]:
+        table: dict[str, Any] = msgspec.to_builtins(self)
+        return table
+
+
+class _UncheckedFile(_File[Any, Any]):
+    """Its input and layers are checked one by one, so that a fault is named by its place."""
+
+
 @dataclass(frozen=True)
 class Problem:
     network: Network
     given: dict[str, Array] = field(default_factory=dict)  # empty when only sizes are known
     training: Training | None = None
-
-
-class _Input(msgspec.Struct):
-    timesteps: Size | None = None
-    features: Size | None = None
-
-
-class _ProblemFile(msgspec.Struct):
-    layers: Annotated[list[Any], msgspec.Meta(min_length=1, max_length=limits.LAYERS)]
-    framework: str = "textbook"
-    input: Any = {}
-    x: Annotated[list[Any], msgspec.Meta(min_length=1, max_length=limits.TIMESTEPS)] | None = None
-    targets: Any = None
-    loss: Loss | None = None
-    learning_rate: float | None = None
+    notation: Notation | None = None  # the one that its file names
+    transposed: frozenset[str] = frozenset()  # the matrices that its file holds by rows, as x·W needs them
 
 
 def framework_named(name: str) -> Framework:
@@ -57,50 +78,76 @@ def framework_named(name: str) -> Framework:
     raise unknown("framework", name, FRAMEWORKS)
 
 
+def read_problem_file(table: Any) -> ProblemFile:
+    """Checks the keys and types of a problem file's contents."""
+    file = checked(table, _UncheckedFile)
+    with located("input"):
+        sizes = None if file.input is None else checked(file.input, InputSizes)
+    layers = []
+    for number, layer in enumerate(file.layers, 1):
+        with located(f"layer {number}"):
+            layers.append(checked(layer, LayerEntry))
+    fields: dict[str, Any] = msgspec.structs.asdict(file) | {"input": sizes, "layers": layers}
+    return ProblemFile(**fields)
+
+
 def read_problem(table: Any, folder: Path | None = None) -> Problem:
-    """Cell files are looked for in `folder`; with None, no file is read."""
-    file = checked(table, _ProblemFile)
-    framework = framework_named(file.framework)
+    """From a problem file's contents. Cell files are looked for in `folder`; with None, no file is read."""
+    return problem_of(read_problem_file(table), folder)
+
+
+def problem_of(file: ProblemFile, folder: Path | None = None) -> Problem:
+    """Works out the layers' sizes, and checks the numbers against them."""
+    notation = None if file.notation is None else NOTATIONS.get(file.notation.strip().lower())
+    if file.notation is not None and notation is None:
+        raise unknown("notation", file.notation, NOTATIONS)
+    setting = Setting(framework_named(file.framework or "textbook"), folder, (notation or COURSE).vectors == "rows")
     flow = start = _input_flow(file)
     layers: list[Layer] = []
-    entries: list[tuple[int, LayerEntry]] = []
-    for number, layer_table in enumerate(file.layers, 1):
+    last_layers = []  # of each entry, as `num_layers` makes several
+    for number, entry in enumerate(file.layers, 1):
         with located(f"layer {number}"):
-            entry = checked(layer_table, LayerEntry)
-            layers += layers_of(entry, flow, framework, folder)
+            layers += layers_of(entry, flow, setting)
             if len(layers) > limits.LAYERS:
                 raise InputError(f"the network has more than the limit of {limits.LAYERS} layers")
-        entries.append((len(layers) - 1, entry))
+        last_layers.append(len(layers) - 1)
         flow = Flow(layers[-1].width, layers[-1].timesteps, layers[-1].returns_sequence)
-    network = Network(tuple(layers), start.timesteps, framework)
+    network = Network(tuple(layers), start.timesteps, setting.framework)
     if file.targets is None and (file.loss or file.learning_rate is not None):
         raise InputError("`loss` and `learning_rate` need `targets`")
-    if file.x is None:
-        if file.targets is not None:
-            raise InputError("`targets` need the input `x` and the weights")
-        for number, (index, entry) in enumerate(entries, 1):
-            if entry.weights is not None:
-                with located(f"layer {number}"):
-                    _layer_numbers(entry, layers[index], network.scopes[index])
-        return Problem(network)
-    _check_work(network)
-    given = _inputs(file.x, layers[0])
-    for number, (index, entry) in enumerate(entries, 1):
+    if file.x is None and file.targets is not None:
+        raise InputError("`targets` need the input `x` and the weights")
+    if file.x is not None:
+        _check_work(network)
+    given = {} if file.x is None else _inputs(file.x, layers[0])
+    for number, (index, entry) in enumerate(zip(last_layers, file.layers, strict=True), 1):
         with located(f"layer {number}"):
-            if entry.inputs is not None:
+            if file.x is not None and entry.inputs is not None:
                 raise InputError("`inputs` is only for counting; with `x`, a layer reads the one before it")
-            given |= _layer_numbers(entry, layers[index], network.scopes[index])
-    return Problem(network, given, _training(file, network, given))
+            if file.x is not None or entry.weights is not None:
+                given |= _layer_numbers(entry, layers[index], network.scopes[index], setting.by_rows)
+    if file.x is None:
+        return Problem(network, notation=notation)
+    return Problem(network, given, _training(file, network, given), notation, _transposed(network, setting.by_rows))
 
 
-def _input_flow(file: _ProblemFile) -> Flow:
-    with located("input"):
-        stated = checked(file.input, _Input)
-    first = file.layers[0] if isinstance(file.layers[0], dict) else {}
+def _transposed(network: Network, by_rows: bool) -> frozenset[str]:
+    return frozenset(
+        var(weight.name, None, scope).key
+        for layer, scopes in zip(network.layers, network.scopes, strict=True)
+        if layer.cell and (by_rows or layer.cell.by_rows)
+        for scope in scopes
+        for weight in layer.cell.weights
+        if weight.kind == "matrix" and is_typed_by_rows(weight.name, layer.cell, by_rows)
+    )
+
+
+def _input_flow(file: ProblemFile) -> Flow:
+    stated = file.input or InputSizes()
     if file.x is None:
         return Flow(stated.features, stated.timesteps)
     shape = given_shape(file.x)
-    reads_words = str(first.get("type")).strip().lower() == "embedding"
+    reads_words = str(file.layers[0].type).strip().lower() == "embedding"
     if len(shape) != 2 and not reads_words:
         raise InputError("x must have one row a timestep, like x = [[1, 2], [0.5, 3]] or x = [[1], [2]]")
     flow = Flow(None if reads_words else shape[1], shape[0])
@@ -122,11 +169,12 @@ def _check_work(network: Network) -> None:
         )
 
 
-def _inputs(x: list[Any], first: Layer) -> dict[str, Array]:
+def _inputs(x: list[Typed], first: Layer) -> dict[str, Array]:
+    """x(1), x(2), … Before an embedding, each is one-hot."""
     if first.kind != "embedding":
         rows = given_array("x", x, (len(x), first.inputs)).rows()
         return {var("x", step).key: vector(row) for step, row in enumerate(rows, 1)}
-    words = given_array("x", x, (len(x), 1) if isinstance(x[0], list) else (len(x),)).entries
+    words = given_array("x", x, (len(x), 1)).entries
     if not all(word == int(word) and 0 <= word < first.inputs for word in words):
         raise InputError(f"before an embedding, x holds word numbers from 0 to {first.inputs - 1}")
     return {
@@ -137,45 +185,31 @@ def _inputs(x: list[Any], first: Layer) -> dict[str, Array]:
 
 def start_state(name: str, scope: str, timesteps: int) -> Var:
     """A state before the first step: step 0, or step T+1 when reading backwards."""
-    return var(name, timesteps + 1 if scope.endswith("backward") else 0, scope)
+    return var(name, timesteps + 1 if reads_backwards(scope) else 0, scope)
 
 
-def _layer_numbers(entry: LayerEntry, layer: Layer, scopes: tuple[str, ...]) -> dict[str, Array]:
+def _layer_numbers(entry: LayerEntry, layer: Layer, scopes: tuple[str, ...], by_rows: bool) -> dict[str, Array]:
+    """The layer's weights and first states, in each direction, by quantity."""
     cell = layer.cell
-    given: dict[str, Array] = {}
     if cell is None:
         return {}
     if entry.backward_initial is not None and not layer.bidirectional:
         raise InputError("`backward_initial` needs `backward` weights")
-    for scope, tables in zip(scopes, (("weights", "initial"), ("backward", "backward_initial")), strict=False):
-        with located(tables[0]):
-            shapes = {weight.name: layer.shape_of(weight) for weight in cell.weights}
-            arrays = _named_arrays(getattr(entry, tables[0]) or {}, shapes, "weight")
-            if missing := [name for name in shapes if name not in arrays]:
-                raise InputError(f"missing {', '.join(missing)}")
-            given |= {var(name, None, scope).key: array for name, array in arrays.items()}
-        with located(tables[1]):
-            shapes = {name: (layer.sizes[cell.lengths[name]],) for name in cell.states}
-            arrays = _named_arrays(getattr(entry, tables[1]) or {}, shapes, "state")
-            for name, (length,) in shapes.items():
-                given[start_state(name, scope, layer.timesteps or 0).key] = arrays.get(name) or zeros(length)
+    weight_shapes = {weight.name: layer.shape_of(weight) for weight in cell.weights}
+    state_shapes = {name: (layer.sizes[cell.lengths[name]],) for name in cell.states}
+    given: dict[str, Array] = {}
+    for scope, keys in zip(scopes, (("weights", "initial"), ("backward", "backward_initial")), strict=False):
+        with located(keys[0]):
+            weights = read_weights(getattr(entry, keys[0]) or {}, cell, weight_shapes, by_rows)
+        with located(keys[1]):
+            states = read_states(getattr(entry, keys[1]) or {}, state_shapes)
+        given |= {var(name, None, scope).key: array for name, array in weights.items()}
+        for name, (length,) in state_shapes.items():
+            given[start_state(name, scope, layer.timesteps or 0).key] = states.get(name) or zeros(length)
     return given
 
 
-def _named_arrays(table: dict[str, Any], shapes: dict[str, tuple[int, ...]], kind: str) -> dict[str, Array]:
-    arrays = {}
-    for written, value in table.items():
-        alike = [name for name in shapes if name.lower() == written.lower()]
-        name = written if written in shapes or len(alike) != 1 else alike[0]
-        if name not in shapes:
-            raise unknown(kind, written, shapes)
-        if name in arrays:
-            raise InputError(f"{name} is given twice")
-        arrays[name] = given_array(name, value, shapes[name])
-    return arrays
-
-
-def _training(file: _ProblemFile, network: Network, given: dict[str, Array]) -> Training | None:
+def _training(file: ProblemFile, network: Network, given: dict[str, Array]) -> Training | None:
     """Adds the targets and the learning rate to `given`."""
     if file.targets is None:
         return None
@@ -189,9 +223,7 @@ def _training(file: _ProblemFile, network: Network, given: dict[str, Array]) -> 
     if file.learning_rate is not None:
         given[LEARNING_RATE.key] = given_array("learning_rate", file.learning_rate, ())
     updates, sum_to_one = file.learning_rate is not None, all(sum(row) == 1 for row in rows)
-    if file.loss != "cross-entropy":
-        return Training("squared", updates, sum_to_one)
     # A sigmoid gives the chance of "yes", so a target of 0 asks for the chance of "no".
-    if network.ends_in_sigmoid:
+    if file.loss == "cross-entropy" and network.ends_in_sigmoid:
         return Training("binary-cross-entropy", updates, sum_to_one)
-    return Training("cross-entropy", updates, sum_to_one)
+    return Training(file.loss or "squared", updates, sum_to_one)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from lstm_sym.algebra.nodes import Addition, MatrixProduct, Negated, Node, Transposed, Var
 from lstm_sym.errors import InputError, located
-from lstm_sym.networks.equations import Equation
+from lstm_sym.steps.step import Equation
 
 WeightKind = Literal["matrix", "bias", "scale"]
 

@@ -5,7 +5,7 @@ from lstm_sym.document.blocks import AnswerGrid, Box
 from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.model import Part
 from lstm_sym.networks.given import given_shape
-from lstm_sym.pages.labels import points_number
+from lstm_sym.pages.labels import is_symbol, points_number
 from lstm_sym.quiz.stored import Sheet
 
 
@@ -18,11 +18,11 @@ def _box(part: Part, say: Messages, filled: bool) -> Box:
     kind = kind_of(part)
     rows, columns = kind.grid
     if len(given_shape(part.answer)) == 1:  # a vector lies down, to save room
-        rows, columns = columns, rows
+        rows, columns = 1, rows * columns
     contents = []
     if kind.marked_by_person:
         contents = [[say("sheet.for-marker")]]
     elif filled:
         contents = [list(bounds) for bounds in kind.accepted_ranges()] or [[kind.show_key(say)]]
-    name = part.prompt if part.accept and part.prompt.count("$") == 2 and part.prompt[0] == "$" else ""
+    name = part.prompt if part.accept and is_symbol(part) else ""
     return Box(part.id, name, f"[{points_number(part.points)}]", rows, columns, kind.grid_width, contents)

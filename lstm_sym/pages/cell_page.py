@@ -1,26 +1,29 @@
 """The page that `derive` writes."""
 
-from lstm_sym.algebra.nodes import Multiplication, added, var
-from lstm_sym.derivation.count import joint_formula
+from lstm_sym.algebra.nodes import Multiplication, added
+from lstm_sym.derivation.count import joint_formula, joint_sizes
 from lstm_sym.derivation.general import GeneralCell
 from lstm_sym.document.blocks import Block, Bullets, Chains, Document, Heading, Paragraph, Table, Text, plain
 from lstm_sym.document.cell_equations import equation_chains, group_reasons, listed_values, variant_notes
 from lstm_sym.document.diagrams.cell import cell_figures
 from lstm_sym.document.diagrams.timeline import YEARS, timeline_figure
 from lstm_sym.document.diagrams.unfolded import MOST_TIMESTEPS, unfolded_figure
-from lstm_sym.document.maths import at_step, symbol, write
+from lstm_sym.document.maths import write_count
 from lstm_sym.document.messages import Messages
-from lstm_sym.document.worked_count import count_chain, joint_sizes, sizes_text
+from lstm_sym.document.shown_weights import shown_weights
+from lstm_sym.document.worked_count import count_chain, sizes_text
 from lstm_sym.networks.cell import Cell
 
 
 def cell_page(general: GeneralCell, say: Messages) -> Document:
+    """A cell's equations, diagram, weights, count and gradients."""
+    say = say.about_output(general.cell.output)
     cell, declaration = general.cell, general.cell.declaration
     blocks: list[Block] = [
         Heading(say("cell.equations")),
-        equation_chains(cell.equations),
+        equation_chains(cell.equations, say),
         *variant_notes(declaration, cell, say, general.reset_after),
-        Paragraph(say("notation.symbols") + " " + say("notation.products"), small=True),
+        Paragraph(say.notation_note(), small=True),
         Paragraph(_meanings(cell, say)),
         *cell_figures(declaration, say),
         unfolded_figure(cell, MOST_TIMESTEPS, say),
@@ -33,8 +36,12 @@ def cell_page(general: GeneralCell, say: Messages) -> Document:
         Heading(say("cell.count")),
         *_count(general, say),
     ]
-    backward = [[symbol(target, True), write(expression, True)] for target, expression in general.backward()]
-    gradients = [[symbol(target), f"Σ_t {write(term, True)}"] for target, term in general.gradients()]
+    backward = [
+        [say.maths.symbol(target, True), say.maths.write(expression, True)] for target, expression in general.backward()
+    ]
+    gradients = [
+        [say.maths.symbol(target), f"Σ_t {say.maths.write(term, True)}"] for target, term in general.gradients()
+    ]
     blocks += [
         Heading(say("cell.backward")),
         Paragraph(say("solution.deltas") + " " + say("cell.backward-note")),
@@ -54,20 +61,21 @@ def cell_page(general: GeneralCell, say: Messages) -> Document:
 
 def _meanings(cell: Cell, say: Messages) -> Text:
     roles = cell.declaration.roles
-    named = [f"${at_step(name)}$: {say(f'role.{roles[name]}')}" for name in cell.names if name in roles]
+    named = [f"${say.maths.at_step(name)}$: {say(f'role.{roles[name]}')}" for name in cell.names if name in roles]
     carried = say("cell.carried", states=listed_values(cell.states, say)) if cell.states else ""
-    return " ".join(filter(None, ["; ".join(named) + "." * bool(named), carried]))
+    return " ".join(filter(None, [f"{'; '.join(named)}." if named else "", carried]))
 
 
 def _weight_table(cell: Cell, say: Messages) -> Table:
-    rows = []
-    for owner in dict.fromkeys(weight.owner for weight in cell.weights):
-        own = [weight for weight in cell.weights if weight.owner == owner]
-        shapes = ", ".join(f"${symbol(var(weight.name))}$ (${'×'.join(weight.shape)}$)" for weight in own)
-        sizes = [
-            Multiplication(*map(var, weight.shape)) if weight.shape[1:] else var(weight.shape[0]) for weight in own
-        ]
-        rows.append([f"${at_step(owner)}$", shapes, f"${write(added(sizes))}$"])
+    weights, rows = shown_weights(cell, say.maths), []
+    for owner in dict.fromkeys(weight.owner for weight in weights):
+        own = [weight for weight in weights if weight.owner == owner]
+        axes = [say.maths.shape(weight.lengths({})) for weight in own]
+        sizes = [Multiplication(*lengths) if lengths[1:] else lengths[0] for lengths in axes]
+        shapes = (
+            f"${say.maths.write(each.symbol)}$ (${write_count(size)}$)" for each, size in zip(own, sizes, strict=True)
+        )
+        rows.append([f"${say.maths.at_step(owner)}$", ", ".join(shapes), f"${write_count(added(sizes))}$"])
     return Table("lll", say.entry("cell.weight-columns"), rows)
 
 
@@ -78,7 +86,7 @@ def _count(general: GeneralCell, say: Messages) -> list[Block]:
     return [
         Paragraph(rule),
         Bullets(group_reasons(count, say)),
-        Chains([["P", write(count.formula()), write(general.expanded())]]),
+        Chains([["P", write_count(count.formula()), write_count(general.expanded())]]),
         Paragraph(say("cell.example", sizes=sizes_text(sizes))),
         Chains([count_chain(joint_formula(counts), sizes)]),
     ]

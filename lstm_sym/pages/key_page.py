@@ -14,7 +14,7 @@ from lstm_sym.document.blocks import (
     Together,
     plain,
 )
-from lstm_sym.document.messages import Messages, messages
+from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.model import Exercise, Part, WrongAnswer
 from lstm_sym.pages.answer_grid import answer_grid
 from lstm_sym.pages.labels import part_letter, points_number
@@ -34,7 +34,7 @@ MOST_WRONG_ANSWERS = 4
 
 def key_page(quiz: StoredQuiz, sheet: Sheet, for_student: bool = False) -> Document:
     """A student's copy has no seed."""
-    say = messages(quiz.lang)
+    say = quiz.say
     blocks: list[Block] = [
         Heading(say("key.answers")),
         _answer_table(sheet, say),
@@ -61,7 +61,7 @@ def key_page(quiz: StoredQuiz, sheet: Sheet, for_student: bool = False) -> Docum
 
 def markers_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
     """To lay beside a paper's answer grid."""
-    say = messages(quiz.lang)
+    say = quiz.say
     notes = list(say.entry("key.marking-rules"))
     for part in sheet.parts:
         if part.before and len(part.before) < len(part.answer) * (len(part.answer) - 1) // 2:

@@ -1,5 +1,8 @@
 """How a part and its points are labelled on a page."""
 
+import re
+
+from lstm_sym.answers.kinds import kind_of
 from lstm_sym.document.blocks import Text
 from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.model import Part
@@ -17,3 +20,8 @@ def points_number(points: float) -> str:
 def part_letter(part: Part) -> str:
     """The b of 12b."""
     return part.id.lstrip("0123456789")
+
+
+def is_symbol(part: Part) -> bool:
+    """Whether the prompt is just the name of what is asked: one piece of maths or of code, and no words."""
+    return bool(re.fullmatch(r"\$[^$]+\$|`[^`]+`", part.prompt)) and kind_of(part).after_symbol is not None

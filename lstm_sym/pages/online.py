@@ -7,28 +7,27 @@ from lstm_sym.algebra.rounding import MARGIN, unit
 from lstm_sym.answers.kinds import kind_of
 from lstm_sym.answers.numbers import flat
 from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text
-from lstm_sym.document.messages import Messages, messages
+from lstm_sym.document.messages import Messages
 from lstm_sym.document.online import Choice, Number, OnlinePart, OnlineQuestion
 from lstm_sym.exercises.forms import Stream
 from lstm_sym.exercises.model import Exercise, Part, lettered
+from lstm_sym.exercises.topics import topic_named
 from lstm_sym.pages.key_page import answer_blocks, working_blocks
 from lstm_sym.pages.labels import part_letter
 from lstm_sym.quiz.stored import StoredQuiz
-
-_NEED_THE_NOTATION = ("forward", "backprop", "find-the-error", "shapes")
 
 
 def online_question(quiz: StoredQuiz, version: int, number: int) -> OnlineQuestion:
     """It stands alone, so it repeats what a sheet says once at its top."""
     sheet = quiz.sheets[version]
-    say, exercise = messages(quiz.lang), sheet.exercises[number - 1]
-    is_own_problem = exercise.topic == "own" and exercise.problem is not None
+    say, exercise = quiz.say, sheet.exercises[number - 1]
+    topic, slot = topic_named(exercise.topic), quiz.slots[number - 1]
     notes = []
-    if exercise.topic in _NEED_THE_NOTATION or is_own_problem:
-        notes += [say("notation.symbols"), say("notation.products")]
+    if topic.needs_notation_note or "problem" in slot.own:
+        notes.append(say.notation_note())
     if any(kind_of(part).is_rounded for part in exercise.parts):
         notes.append(say("sheet.rounding", decimals=quiz.decimals))
-    statement: list[Block] = [*(quiz.reference if exercise.topic != "history" else ()), *exercise.statement]
+    statement: list[Block] = [*(quiz.reference if topic.is_about_cells else ()), *exercise.statement]
     if notes:
         statement.append(Paragraph(" ".join(notes), small=True))
     rng = Stream(quiz.seed, "online", sheet.id, number)

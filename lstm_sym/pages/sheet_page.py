@@ -1,6 +1,5 @@
 """The pages that a student gets."""
 
-import re
 from itertools import groupby
 
 from lstm_sym.answers.kinds import kind_of
@@ -20,10 +19,10 @@ from lstm_sym.document.blocks import (
     Together,
     plain,
 )
-from lstm_sym.document.messages import Messages, messages
+from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.pages.answer_grid import answer_grid
-from lstm_sym.pages.labels import part_letter, points_number, points_text
+from lstm_sym.pages.labels import is_symbol, part_letter, points_number, points_text
 from lstm_sym.quiz.stored import Look, Sheet, StoredQuiz
 
 # Millimetres of working space.
@@ -42,16 +41,14 @@ def whose(sheet: Sheet, say: Messages) -> Text:
 def quiz_document(quiz: StoredQuiz, title: Text, blocks: list[Block], facts: list[Text], footer: Text) -> Document:
     look = quiz.look
     subtitle = " · ".join(filter(None, [plain(look.course), plain(look.date), *facts]))
-    return messages(quiz.lang).document(
-        title, blocks, subtitle=subtitle, footer=footer, paper=look.paper, logo=look.logo
-    )
+    return quiz.say.document(title, blocks, subtitle=subtitle, footer=footer, paper=look.paper, logo=look.logo)
 
 
 def sheet_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
-    say, look = messages(quiz.lang), quiz.look
+    say, look = quiz.say, quiz.look
     notes = [*map(plain, look.instructions), say("sheet.in-the-grid" if look.answer_grid else "sheet.in-boxes")]
     notes[-1] += "" if look.instructions else " " + say("sheet.calculator")
-    notes.append(f"{say('notation.symbols')} {say('notation.products')}")
+    notes.append(say.notation_note())
     if any(kind_of(part).is_rounded for part in sheet.parts):
         notes.append(f"{say('sheet.rounding', decimals=quiz.decimals)} {say('sheet.follow-through')}")
     blocks: list[Block] = [_fields(sheet, say), Bullets(notes, small=True), *reference_blocks(quiz, say)]
@@ -63,7 +60,7 @@ def sheet_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
     footer = whose(sheet, say)
     if not sheet.student:
         footer += f". {say('sheet.name')}: {_BLANK}{_BLANK} {say('sheet.id')}: {_BLANK}"
-    facts = [*[whose(sheet, say)] * (not sheet.student), summary(quiz, sheet, say)]
+    facts = [summary(quiz, sheet, say)] if sheet.student else [whose(sheet, say), summary(quiz, sheet, say)]
     return quiz_document(quiz, title_of(quiz, say), blocks, facts, footer)
 
 
@@ -106,11 +103,6 @@ def section_heading(quiz: StoredQuiz, number: int) -> list[Block]:
 def exercise_heading(number: int, exercise: Exercise, say: Messages) -> Heading:
     title = say("sheet.exercise", number=number, topic=say(f"topic.{exercise.topic}")).rstrip(". ")
     return Heading(title, say("sheet.note", points=points_text(exercise.points, say), minutes=exercise.minutes))
-
-
-def is_symbol(part: Part) -> bool:
-    """Whether the prompt is just the name of what is asked."""
-    return bool(re.fullmatch(r"\$[^$]+\$|`[^`]+`", part.prompt)) and kind_of(part).after_symbol is not None
 
 
 def _box(part: Part) -> Box:

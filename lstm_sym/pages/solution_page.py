@@ -4,18 +4,21 @@ from itertools import groupby
 
 from lstm_sym.algebra.rounding import MARGIN, unit
 from lstm_sym.derivation.count import shares_letters
-from lstm_sym.derivation.selection import inputs_of
 from lstm_sym.derivation.solution import Solved
 from lstm_sym.document.blocks import Block, Chains, Document, Heading, Paragraph
-from lstm_sym.document.maths import array, symbol
 from lstm_sym.document.messages import Messages
+from lstm_sym.document.shown_weights import joined_matrices
 from lstm_sym.document.worked_count import folds_by_matrix, layer_table, worked_by_matrix, worked_count
 from lstm_sym.document.worked_trace import MOST_STEPS_IN_FULL, MOST_UNITS_IN_FULL, given_rows, givens, worked_steps
+from lstm_sym.steps.selection import inputs_of
 
 
 def solution_page(solved: Solved, say: Messages) -> Document:
+    """The count, and for a problem with numbers the working."""
+    for cell in solved.problem.network.cells[:1]:
+        say = say.about_output(cell.output)
     blocks = _count(solved, say)
-    if solved.plan.steps:
+    if solved.unrolled.steps:
         network = solved.problem.network
         blocks += [
             Heading(say("solution.given")),
@@ -25,7 +28,9 @@ def solution_page(solved: Solved, say: Messages) -> Document:
         ]
         if solved.problem.training:
             blocks.append(Paragraph(say("solution.deltas"), small=True))
-        blocks += worked_steps(solved.plan.steps, solved.key, solved.decimals, network, say)
+            if joined_matrices((step.expression for step in solved.unrolled.steps), say.maths):
+                blocks.append(Paragraph(say("notation.joined"), small=True))
+        blocks += worked_steps(solved.unrolled.steps, solved.key, solved.decimals, network, say)
         blocks += _drift(solved, say)
     return say.document(say("solution.title"), blocks)
 
@@ -39,36 +44,36 @@ def _count(solved: Solved, say: Messages) -> list[Block]:
     if shares_letters(counts):
         blocks.append(layer_table(counts, say))
     blocks += worked_count(counts, say)
-    if folds_by_matrix(counts) and not solved.plan.steps:
+    if folds_by_matrix(counts, say) and not solved.unrolled.steps:
         blocks += worked_by_matrix(counts, say)
     return blocks
 
 
 def _given(solved: Solved, say: Messages) -> list[Block]:
     """Without large arrays or the middle of a long sequence: the user's own file has those."""
-    network, inputs = solved.problem.network, inputs_of(solved.plan.steps)
+    network, inputs = solved.problem.network, inputs_of(solved.unrolled.steps)
     middle = range(2, network.timesteps or 0) if (network.timesteps or 0) > MOST_STEPS_IN_FULL else ()
     listed = [
         each
         for each in inputs
         if each.step not in middle and max((1, *solved.key[each.key].shape)) <= MOST_UNITS_IN_FULL
     ]
-    rest = [Paragraph(say("solution.rest-in-file"))] * (listed != inputs)
-    return [givens(given_rows(listed, network), solved.key), *rest]
+    shown = givens(given_rows(listed, network), solved.key, say, solved.unrolled.steps)
+    return [shown] if listed == inputs else [shown, Paragraph(say("solution.rest-in-file"))]
 
 
 def _drift(solved: Solved, say: Messages) -> list[Block]:
     """The results that carrying rounded values has moved by more than marking would forgive."""
-    steps = solved.plan.steps
-    results = [solved.plan.outputs[-1]]
+    steps = solved.unrolled.steps
+    results = [solved.unrolled.outputs[-1]]
     for stage, same in groupby(steps, lambda step: step.stage):
         targets = [step.target for step in same]
         results += targets[-1:] if stage == "loss" else targets if stage in ("gradient", "update") else []
-    results += [output for output in solved.plan.outputs[:-1] if len(solved.plan.outputs) <= MOST_STEPS_IN_FULL]
+    results += [output for output in solved.unrolled.outputs[:-1] if len(solved.unrolled.outputs) <= MOST_STEPS_IN_FULL]
     chains = []
     for result in dict.fromkeys(results):
         true, carried = solved.unrounded(result.key), solved.key[result.key]
         gap = max(abs(a - b) for a, b in zip(true.entries, carried.entries, strict=True))
         if gap >= MARGIN * unit(solved.decimals):
-            chains.append([symbol(result), array(true)])
+            chains.append([say.maths.symbol(result), say.maths.array(true)])
     return [Heading(say("solution.unrounded")), Paragraph(say("solution.drift")), Chains(chains)] if chains else []

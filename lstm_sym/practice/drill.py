@@ -12,17 +12,15 @@ from lstm_sym.document.messages import messages
 from lstm_sym.errors import InputError
 from lstm_sym.exercises.forms import Form
 from lstm_sym.exercises.model import DIFFICULTIES, Exercise
-from lstm_sym.exercises.topics import TOPICS, topic_named
+from lstm_sym.exercises.topics import topic_named, topic_names
 from lstm_sym.networks.cell import build_cell
 from lstm_sym.networks.cells import CELLS
-from lstm_sym.quiz.drawing import draw_sheet
+from lstm_sym.quiz.drawing import draw_for_practice
 from lstm_sym.quiz.planning import Planner, Request
 from lstm_sym.quiz.reference import reference
 from lstm_sym.quiz.stored import Look, StoredQuiz
 
 DECIMALS = 4
-# In any other topic the diagram or the equations would be the answer.
-_HELPED_BY_THE_CELL = ("forward", "backprop", "find-the-error", "parameters")
 
 
 class Link(NamedTuple):
@@ -42,14 +40,14 @@ class Drill:
 
 def forms_for(topic: str, cell: str, difficulty: str) -> list[Form]:
     level, declaration = DIFFICULTIES.index(difficulty), CELLS[cell]
-    suited = (form for form in topic_named(topic, TOPICS).forms if level in form.levels and form.suits(declaration))
+    suited = (form for form in topic_named(topic).forms if level in form.levels and form.suits(declaration))
     return [form for form in suited if form.subjects is None or any(form.subjects(declaration, level))]
 
 
 @lru_cache(maxsize=256)
 def drill_at(link: Link, lang: str) -> Drill:
     is_real = (
-        link.topic in TOPICS
+        link.topic in topic_names()
         and link.cell in CELLS
         and link.difficulty in DIFFICULTIES
         and re.fullmatch(r"[\w-]{1,40}", link.code)
@@ -72,8 +70,9 @@ def drill_at(link: Link, lang: str) -> Drill:
         sheets=[],
     )
     reminder: list[Block] = []
-    if link.topic in _HELPED_BY_THE_CELL:
+    if topic_named(link.topic).is_helped_by_equations:
         cell = build_cell(declaration)
         reminder += cell_figures(declaration, say)
-        reminder += [equation_chains(cell.equations), *variant_notes(declaration, cell, say)] * declaration.memorised
-    return Drill(draw_sheet(quiz, "practice").exercises[0], reference(slots, say, False), reminder)
+        if declaration.memorised:
+            reminder += [equation_chains(cell.equations, say), *variant_notes(declaration, cell, say)]
+    return Drill(draw_for_practice(quiz), reference(slots, say, False), reminder)

@@ -1,14 +1,14 @@
-"""Hints in steps: the formula, the numbers put in, the result. They are cut from the exercise's own working."""
+"""Hints in steps: the formula, the numbers put in, the result."""
 
 from lstm_sym.answers.kinds import kind_of
-from lstm_sym.answers.numbers import Numeric
 from lstm_sym.derivation.count import layer_quantity
 from lstm_sym.document.blocks import Block, Chains, Maths, Paragraph, Text
-from lstm_sym.document.maths import in_prose
 from lstm_sym.document.messages import Messages
-from lstm_sym.document.worked_count import count_chain
+from lstm_sym.document.worked_count import count_chain, total_chain
 from lstm_sym.exercises.counting import counts_of
 from lstm_sym.exercises.model import Exercise, Part
+from lstm_sym.exercises.topics import topic_named
+from lstm_sym.networks.problem import read_problem_file
 
 
 def hints_for(exercise: Exercise, part: Part, say: Messages) -> list[list[Block]]:
@@ -26,25 +26,17 @@ def hints_for(exercise: Exercise, part: Part, say: Messages) -> list[list[Block]
 
 def _working(exercise: Exercise, part: Part) -> list[list[Maths]]:
     """The lines that lead to this part from the parts before it."""
-    chains = [chain for block in exercise.solution if isinstance(block, Chains) for chain in block.chains]
-    names = [in_prose(chain[0]) for chain in chains]
-    if part.accept and part.prompt in names:
-        end, asked = names.index(part.prompt), {each.prompt for each in exercise.parts}
-        return chains[max((place + 1 for place in range(end) if names[place] in asked), default=0) : end + 1]
-    if part.accept:
-        return chains[-1:]
-    if not isinstance(kind_of(part), Numeric):
-        return []
-    for number, count in enumerate(counts_of(exercise.problem) if exercise.problem and part.quantity else (), 1):
+    if part.working or not (exercise.problem and part.quantity):
+        return part.working
+    counts = counts_of(read_problem_file(exercise.problem))
+    for number, count in enumerate(counts, 1):
         if part.quantity == layer_quantity(number):
             return [count_chain(count.formula(), count.sizes)]
-    return [chain for chain in chains if chain[-1] == str(part.answer) and len(chain) > 2][:1]
+    return [total_chain(counts)]
 
 
 def _nudges(exercise: Exercise, part: Part, say: Messages) -> list[Text]:
     if hints := kind_of(part).hints(say):
         return hints
-    is_general = exercise.form in ("write", "in-n") or (
-        exercise.topic in ("keras", "shapes") and exercise.form != "keras"
-    )
-    return [exercise.why] if is_general and exercise.why else []
+    form = next(each for each in topic_named(exercise.topic).forms if each.name == exercise.form)
+    return [exercise.why] if form.why_is_a_hint and exercise.why else []

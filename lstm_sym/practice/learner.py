@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lstm_sym.errors import InputError
 from lstm_sym.exercises.model import DIFFICULTIES
-from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.exercises.topics import topic_names
 from lstm_sym.practice.attempt import Attempt
 from lstm_sym.practice.drill import Link, forms_for
 
@@ -42,7 +42,9 @@ class Learner:
     def next_link(self) -> Link:
         cell = self.cell or random.choice(_USUAL_CELLS)
         possible = [
-            topic for topic in self.topics or TOPICS if any(forms_for(topic, cell, each) for each in DIFFICULTIES)
+            topic
+            for topic in self.topics or topic_names()
+            if any(forms_for(topic, cell, each) for each in DIFFICULTIES)
         ]
         if not possible:
             raise InputError("none of these topics has exercises on this cell")
@@ -74,7 +76,7 @@ class Learner:
     def scores(self) -> list[TopicScore]:
         """The weakest first."""
         found = []
-        for topic in TOPICS:
+        for topic in topic_names():
             if done := [attempt for link, attempt in self.attempts.items() if link.topic == topic and attempt.most]:
                 found.append(
                     TopicScore(topic, len(done), sum(each.earned for each in done), sum(each.most for each in done))

@@ -30,6 +30,7 @@ class Blueprint(msgspec.Struct):
     logo: str | None = None
     paper: str = "a4"
     lang: str = "en"
+    notation: str | None = None
     decimals: int = 4
     seed: int | str | None = None
     formats: Names = "md,tex,pdf"
@@ -52,6 +53,8 @@ def read_blueprint(path: Path) -> Blueprint:
     for key in ("logo", "roster", "templates"):
         if getattr(blueprint, key) is not None:
             setattr(blueprint, key, str(path.parent / getattr(blueprint, key)))
+    if blueprint.notation and Path(blueprint.notation).suffix:
+        blueprint.notation = str(path.parent / blueprint.notation)
     blueprint.exclude = [str(path.parent / each) for each in as_list(blueprint.exclude)]
     return blueprint
 

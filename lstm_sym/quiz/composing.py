@@ -8,16 +8,18 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from lstm_sym import limits
-from lstm_sym.document.messages import messages
 from lstm_sym.errors import InputError, located
 from lstm_sym.exercises.model import lettered
+from lstm_sym.networks.cell import any_size_cell
+from lstm_sym.networks.cell_file import notation_for
 from lstm_sym.networks.cells import CELLS
+from lstm_sym.networks.notations import Notation
 from lstm_sym.parallel import Progress, in_parallel
 from lstm_sym.people.student import Student
 from lstm_sym.quiz.blueprint import Blueprint, as_list, look_of
 from lstm_sym.quiz.drawing import draw_sheet
 from lstm_sym.quiz.excluding import MakeUp, read_earlier, repeated_numbers, warn_of_repeats
-from lstm_sym.quiz.planning import Planner, Request, Shortage, final_slots
+from lstm_sym.quiz.planning import Planner, Request, Shortage, cells_of, final_slots
 from lstm_sym.quiz.reference import formula_sheet_facts, reference
 from lstm_sym.quiz.stored import SPARE_PREFIX, Sheet, Slot, StoredQuiz
 
@@ -30,12 +32,14 @@ def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[
         raise InputError("to redraw an exercise and keep the rest, give the seed of the quiz as well")
     earlier = read_earlier(as_list(blueprint.exclude))
     planner, sections = _plan_with_a_seed(blueprint, requests, places)
+    slots = [slot for section in sections for slot in section]
     quiz = StoredQuiz(
         seed=planner.seed,
         lang=blueprint.lang,
         decimals=blueprint.decimals,
         look=look_of(blueprint),
-        slots=[slot for section in sections for slot in section],
+        notation=_notation(blueprint, slots),
+        slots=slots,
         redraws=[],
         excluded=dict.fromkeys(sorted(earlier.marks), True),
         reference=[],
@@ -51,7 +55,15 @@ def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[
         if not 1 <= number <= len(quiz.slots) or quiz.slots[number - 1].own:
             raise InputError(f"redraw: {number} is not a generated exercise of this sheet, which has {len(quiz.slots)}")
         quiz.redraws.append((number, replan(final_slots(quiz)[number - 1], slot_requests[number - 1])))
-    return replace(quiz, reference=reference(final_slots(quiz), messages(quiz.lang), blueprint.formula_sheet))
+    return replace(quiz, reference=reference(final_slots(quiz), quiz.say, blueprint.formula_sheet))
+
+
+def _notation(blueprint: Blueprint, slots: Sequence[Slot]) -> Notation:
+    """The blueprint's notation, or else the one that the lecturer's own problems name or that their cells suggest."""
+    named = {slot.own["problem"].get("notation") for slot in slots if "problem" in slot.own} - {None}
+    choice = blueprint.notation or (named.pop() if len(named) == 1 else None)
+    cells = dict.fromkeys(cell for slot in slots for cell in cells_of(slot))
+    return notation_for(choice, [any_size_cell(cell) for cell in cells])
 
 
 def _plan_with_a_seed(

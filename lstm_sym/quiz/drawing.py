@@ -6,10 +6,10 @@ from decimal import DecimalException
 import msgspec
 from msgspec.structs import replace
 
-from lstm_sym.document.messages import messages
 from lstm_sym.errors import InputError
 from lstm_sym.exercises.forms import Draw, Redraw, Stream
 from lstm_sym.exercises.model import DIFFICULTIES, Exercise, lettered
+from lstm_sym.networks.cell import output_name
 from lstm_sym.networks.cell_file import find_cell
 from lstm_sym.people.student import Student
 from lstm_sym.quiz.planning import form_of
@@ -17,6 +17,7 @@ from lstm_sym.quiz.points import worth
 from lstm_sym.quiz.sameness import question_marks, wording_marks
 from lstm_sym.quiz.stored import Sheet, Slot, StoredQuiz
 
+PRACTICE = "practice"
 CHOOSY_DRAWS, MOST_DRAWS = 150, 1500
 _DRAWS_FOR_ANOTHER_LAYER = 10
 _REPEATS_PER_STRETCH, _MOST_STRETCH = 10, 4
@@ -68,10 +69,10 @@ def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: Set[str], excl
     """Draws an exercise unlike those in `seen`, and as unlike those in `excluded` as the slot allows."""
     form, cell, rng = form_of(slot), find_cell(slot.cell, None), Stream(quiz.seed, "numbers", slot.stream, sheet)
     pinned = {letter: range(low, high + 1) for letter, (low, high) in slot.pinned.items()}
-    repeats = _Repeats()
+    say, repeats = quiz.say.about_output(output_name(cell)), _Repeats()
     for attempt in range(MOST_DRAWS):
         draw = Draw(
-            say=messages(quiz.lang),
+            say=say,
             cell=cell,
             level=slot.level,
             decimals=quiz.decimals,
@@ -82,6 +83,7 @@ def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: Set[str], excl
             choosy=attempt < CHOOSY_DRAWS,
             own=slot.own,
             stretch=repeats.stretch,
+            for_practice=sheet == PRACTICE,
         )
         try:
             built = form.build(draw)
@@ -99,7 +101,7 @@ def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: Set[str], excl
             continue
         if not excluded:
             return exercise
-        questions = question_marks(exercise, slot, quiz.lang)
+        questions = question_marks(exercise, slot, quiz.say)
         shared_marks = sum(mark in excluded for mark in marks | questions)
         if not shared_marks:
             return exercise
@@ -123,8 +125,13 @@ def draw_sheet(quiz: StoredQuiz, sheet: str, student: Student | None = None) -> 
             raise
         # To avoid a repeat, one exercise may have taken the only sizes that a later one is pinned to.
         exercises = _draw_exercises(quiz, sheet, excluded_if_pinned=())
-    numbered = [_numbered(exercise, number) for number, exercise in enumerate(exercises, 1)]
+    numbered = [_without_working(_numbered(exercise, number)) for number, exercise in enumerate(exercises, 1)]
     return Sheet(sheet, msgspec.Raw(msgspec.json.encode(numbered)), student)
+
+
+def draw_for_practice(quiz: StoredQuiz) -> Exercise:
+    """Draws the quiz's first exercise, with the working that hints are made of."""
+    return _numbered(draw_exercise(quiz, quiz.slots[0], PRACTICE, seen=set(), excluded=()), 1)
 
 
 def _draw_exercises(quiz: StoredQuiz, sheet: str, excluded_if_pinned: Collection[str]) -> list[Exercise]:
@@ -142,6 +149,10 @@ def _draw_exercises(quiz: StoredQuiz, sheet: str, excluded_if_pinned: Collection
             seen -= wording_marks(exercises[number - 1])
         exercises[number - 1] = drawn(slot)
     return exercises
+
+
+def _without_working(exercise: Exercise) -> Exercise:
+    return replace(exercise, parts=[replace(part, working=[]) for part in exercise.parts])
 
 
 def _numbered(exercise: Exercise, number: int) -> Exercise:

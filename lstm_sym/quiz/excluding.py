@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from lstm_sym.document.messages import Messages
 from lstm_sym.errors import located, warn
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.quiz import stored
@@ -38,16 +39,16 @@ def read_earlier(places: Iterable[str]) -> Earlier:
         with located(place):
             for sheet in quiz.sheets:
                 for exercise, slot in zip(sheet.exercises, slots, strict=True):
-                    earlier.marks.update(_marks(exercise, slot, quiz.lang))
+                    earlier.marks.update(_marks(exercise, slot, quiz.say))
     return earlier
 
 
-def _marks(exercise: Exercise, slot: Slot, lang: str) -> set[str]:
-    return wording_marks(exercise) | question_marks(exercise, slot, lang)
+def _marks(exercise: Exercise, slot: Slot, say: Messages) -> set[str]:
+    return wording_marks(exercise) | question_marks(exercise, slot, say)
 
 
-def _is_among(known: Container[str], exercise: Exercise, slot: Slot, lang: str) -> bool:
-    return any(mark in known for mark in _marks(exercise, slot, lang))
+def _is_among(known: Container[str], exercise: Exercise, slot: Slot, say: Messages) -> bool:
+    return any(mark in known for mark in _marks(exercise, slot, say))
 
 
 class _Trial(NamedTuple):
@@ -147,7 +148,7 @@ class MakeUp:
             exercise = draw_exercise(self._quiz, slot, _TRIAL_SHEET, seen=set(), excluded=avoided)
         except NoNumbers:
             return _Trial(slot, set(), is_new=False)
-        is_new = not _is_among(avoided, exercise, slot, self._quiz.lang)
+        is_new = not _is_among(avoided, exercise, slot, self._quiz.say)
         return _Trial(slot, sheet_marks(exercise, slot), is_new)
 
 
@@ -172,9 +173,7 @@ def repeated_numbers(quiz: StoredQuiz, sheet: Sheet) -> list[int]:
         return []
     pairs = zip(sheet.exercises, final_slots(quiz), strict=True)
     return [
-        number
-        for number, (exercise, slot) in enumerate(pairs, 1)
-        if _is_among(quiz.excluded, exercise, slot, quiz.lang)
+        number for number, (exercise, slot) in enumerate(pairs, 1) if _is_among(quiz.excluded, exercise, slot, quiz.say)
     ]
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.exercises.forms import EASY, HARD, LEVELS, MEDIUM, Form, Stream, equations_fact, novelty_fact
 from lstm_sym.exercises.model import DIFFICULTIES
-from lstm_sym.exercises.topics import ALL_TOPICS, topic_named
+from lstm_sym.exercises.topics import topic_named
 from lstm_sym.networks.cell import Declaration
 from lstm_sym.networks.cell_file import find_cell, stored_cell
 from lstm_sym.networks.cells import LSTM, RNN
@@ -217,7 +217,11 @@ def _rounds(request: Request) -> Iterator[list[_Wish]]:
     cells = request.cells or (LSTM, LSTM, LSTM, RNN)
     # Topics that print facts choose first: those that ask facts have others to fall back on.
     topics = sorted(
-        request.topics, key=lambda name: (not any(form.prints for form in topic_named(name).forms), name == "history")
+        request.topics,
+        key=lambda name: (
+            not any(form.prints for form in topic_named(name).forms),
+            not topic_named(name).is_about_cells,
+        ),
     )
     for turn in counting():
         if topics:
@@ -237,7 +241,7 @@ def _rounds(request: Request) -> Iterator[list[_Wish]]:
 
 def in_section_order(slots: Sequence[Slot], request: Request) -> list[Slot]:
     """Sorts a section's exercises from easy to hard, and puts its title on the first."""
-    first, *rest = sorted(slots, key=lambda slot: (slot.level, ALL_TOPICS.index(slot.topic)))
+    first, *rest = sorted(slots, key=lambda slot: (slot.level, topic_named(slot.topic).place))
     return [replace(first, title=request.title), *(replace(slot, title="") for slot in rest)]
 
 

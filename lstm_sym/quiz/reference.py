@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from lstm_sym.algebra.nodes import added
 from lstm_sym.derivation.count import DENSE_LETTERS, weight_groups
-from lstm_sym.document.blocks import Block, Chains, Paragraph, plain
-from lstm_sym.document.cell_equations import equation_chains, variant_notes
-from lstm_sym.document.maths import write
+from lstm_sym.document.blocks import Block, Chains, Paragraph
+from lstm_sym.document.cell_equations import equation_chains, variant_notes, variant_title
+from lstm_sym.document.maths import write_count
 from lstm_sym.document.messages import Messages
-from lstm_sym.errors import InputError
 from lstm_sym.exercises.forms import diagram_fact, equations_fact, order_fact
 from lstm_sym.exercises.topics.equations import out_of_order
-from lstm_sym.networks.cell import Declaration, build_cell
+from lstm_sym.networks.cell import Declaration, any_size_cell
 from lstm_sym.networks.network import dense_cell
 from lstm_sym.quiz.planning import cells_of
 from lstm_sym.quiz.stored import Slot
@@ -35,32 +34,23 @@ def formula_sheet_facts(cells: Iterable[Declaration]) -> set[str]:
 
 
 def reference(slots: Sequence[Slot], say: Messages, formula_sheet: bool) -> list[Block]:
+    """The equations that these exercises need printed."""
     blocks: list[Block] = []
     for declaration in dict.fromkeys(
         each for slot in slots for each in cells_of(slot) if formula_sheet or not each.memorised
     ):
-        is_square = not _works_for_any_size(declaration)
-        cell, title = build_cell(declaration, is_square), plain(declaration.title)
-        title += " (`reset_after=False`)" * declaration.depends_on("reset_after")
+        cell, title = any_size_cell(declaration), variant_title(declaration)
         if any(slot.subject == order_fact(declaration) for slot in slots):
             blocks += [
                 Paragraph(say("sheet.reference-unordered", title=title)),
-                equation_chains(out_of_order(cell.equations)),
+                equation_chains(out_of_order(cell.equations), say),
             ]
         else:
-            blocks += [Paragraph(f"{title}:"), equation_chains(cell.equations)]
+            blocks += [Paragraph(f"{title}:"), equation_chains(cell.equations, say)]
         if formula_sheet:
-            blocks.append(Chains([["P", write(added([group.formula({}) for group in weight_groups(cell)]))]]))
-        blocks += [] if is_square else variant_notes(declaration, cell, say)
+            blocks.append(Chains([["P", write_count(added([group.formula({}) for group in weight_groups(cell)]))]]))
+        blocks += [] if cell.square else variant_notes(declaration, cell, say)
     if formula_sheet:
         (dense,) = weight_groups(dense_cell("linear", True, False))
-        blocks.append(Paragraph(say("sheet.formula-sheet", dense=write(dense.formula(DENSE_LETTERS)))))
+        blocks.append(Paragraph(say("sheet.formula-sheet", dense=write_count(dense.formula(DENSE_LETTERS)))))
     return blocks
-
-
-def _works_for_any_size(declaration: Declaration) -> bool:
-    try:
-        build_cell(declaration)
-    except InputError:
-        return False
-    return True

@@ -5,9 +5,10 @@ from typing import Any
 
 import msgspec
 
-from lstm_sym.document.messages import messages
+from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.forms import Drawn
 from lstm_sym.exercises.model import Exercise
+from lstm_sym.networks.cell import output_name
 from lstm_sym.networks.cell_file import find_cell
 from lstm_sym.quiz.planning import form_of
 from lstm_sym.quiz.stored import Slot
@@ -29,9 +30,10 @@ def wording_marks(exercise: Exercise) -> set[str]:
     return marks
 
 
-def question_marks(exercise: Exercise, slot: Slot, lang: str) -> set[str]:
+def question_marks(exercise: Exercise, slot: Slot, say: Messages) -> set[str]:
     """Digests of what the exercise asks, whatever its language, its decimals or the form that puts it."""
-    drawn = Drawn(exercise, find_cell(slot.cell, None), messages(lang))
+    cell = find_cell(slot.cell, None)
+    drawn = Drawn(exercise, cell, say.about_output(output_name(cell)))
     questions = [_own_question(drawn)] if slot.own else form_of(slot).questions(drawn)
     return {_digest(question) for question in questions}
 

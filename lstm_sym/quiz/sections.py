@@ -8,7 +8,7 @@ import msgspec
 from lstm_sym import limits
 from lstm_sym.errors import InputError, located, unknown
 from lstm_sym.exercises.model import DIFFICULTIES, LETTERS
-from lstm_sym.exercises.topics import BLUEPRINT_TOPICS, topic_named
+from lstm_sym.exercises.topics import chosen_topic
 from lstm_sym.exercises.topics.own import OwnProblem, OwnQuestion, check_asked
 from lstm_sym.files import checked, read_table
 from lstm_sym.networks.cell_file import find_cell, find_general_cell, stored_cell
@@ -19,7 +19,6 @@ from lstm_sym.quiz.planning import Request
 _Points = Annotated[float, msgspec.Meta(ge=0.1, le=1000)]
 _Minutes = Annotated[int, msgspec.Meta(ge=1, le=1000)]
 _MOST_SIZE, _MOST_BY_HAND = 10_000, 4
-_BY_HAND = ("forward", "backprop", "find-the-error")
 
 
 class _Section(msgspec.Struct):
@@ -74,7 +73,7 @@ def request_of(table: Any, folder: Path, overrides: dict[str, Any]) -> Request:
 
 
 def _generated(section: _Generated, folder: Path) -> Request:
-    topics = [topic_named(name, BLUEPRINT_TOPICS) for names in as_list(section.topic) for name in names.split(",")]
+    topics = [chosen_topic(name, in_blueprint=True) for names in as_list(section.topic) for name in names.split(",")]
     forms, known = as_list(section.form), [form.name for topic in topics for form in topic.forms]
     for form in forms:
         if form not in known:
@@ -82,7 +81,7 @@ def _generated(section: _Generated, folder: Path) -> Request:
     difficulty = section.difficulty and section.difficulty.strip().lower()
     if difficulty is not None and difficulty not in DIFFICULTIES:
         raise unknown("difficulty", difficulty, DIFFICULTIES)
-    by_hand = not topics or any(topic.name in _BY_HAND for topic in topics)
+    by_hand = not topics or any(topic.is_by_hand for topic in topics)
     return Request(
         topics=list(dict.fromkeys(topic.name for topic in topics)),
         forms=forms,

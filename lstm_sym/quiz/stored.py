@@ -11,12 +11,14 @@ import msgspec
 
 from lstm_sym import limits
 from lstm_sym.document.blocks import Block
+from lstm_sym.document.messages import Messages, messages
 from lstm_sym.errors import InputError, located
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.files import read_bytes
+from lstm_sym.networks.notations import COURSE, Notation
 from lstm_sym.people.student import Student
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 QUIZ_FILE = "teacher/quiz.json"
 SPARE_PREFIX = "spare-"
 # The workbook property under which a blank responses file holds its quiz's tag.
@@ -89,12 +91,18 @@ class StoredQuiz(msgspec.Struct, frozen=True, kw_only=True):
     seed: str
     lang: str
     decimals: int
+    notation: Notation = COURSE  # format 1 has none
     look: Look
     slots: list[Slot]
     redraws: list[tuple[int, Slot]]  # exercise numbers, and what takes their place
     excluded: dict[str, bool]  # fingerprints of earlier quizzes' exercises, as an ordered set
     reference: list[Block]  # equations printed before the first exercise
     sheets: list[Sheet]
+
+    @property
+    def say(self) -> Messages:
+        """The words of its language, and the maths of its notation."""
+        return messages(self.lang, self.notation)
 
     @property
     def tag(self) -> str:

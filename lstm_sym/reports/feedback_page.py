@@ -2,7 +2,7 @@
 
 from lstm_sym.answers.kinds import kind_of
 from lstm_sym.document.blocks import Block, Bullets, Document, Paragraph, Table, Text, plain
-from lstm_sym.document.messages import Messages, messages
+from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.marking.paper import Paper
 from lstm_sym.marking.results import PartResult, SheetResult, Status
@@ -16,7 +16,7 @@ _MOST_SHOWN = 300
 
 def feedback_page(quiz: StoredQuiz, paper: Paper, result: SheetResult, working: bool) -> Document:
     """Without `working` it holds no question and no right answer, and no page ever holds the seed."""
-    say = messages(quiz.lang)
+    say = quiz.say
     total = say(
         "feedback.total" if result.complete else "feedback.so-far",
         score=points_number(result.score),

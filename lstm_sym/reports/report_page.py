@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from lstm_sym.document.blocks import Block, Bullets, Document, Figure, Heading, Paragraph, Shape, Table, Wire, plain
-from lstm_sym.document.messages import Messages, messages
+from lstm_sym.document.messages import Messages
 from lstm_sym.marking.classroom import ClassMarks
 from lstm_sym.marking.results import SheetResult, Status
 from lstm_sym.pages.labels import points_number
@@ -21,7 +21,7 @@ _HARD, _WEAK = 0.4, 0.1
 
 def report_page(quiz: StoredQuiz, marks: ClassMarks) -> Document:
     """Absent students, and those whose answers are held, are in none of its figures."""
-    say = messages(quiz.lang)
+    say = quiz.say
     marked = [result for result in marks.students if not (result.absent or result.held)]
     done = [result for result in marked if result.complete]
     unreadable = sum(part.status == Status.UNREADABLE for result in marked for part in result.parts.values())

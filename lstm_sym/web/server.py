@@ -6,7 +6,7 @@ import socket
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from lstm_sym.errors import InputError
-from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.exercises.topics import topic_names
 from lstm_sym.web.app import create_app
 
 HOST, USUAL_PORT = "127.0.0.1", 8491
@@ -31,6 +31,6 @@ def practice_server(port: int | None, lang: str) -> BaseWSGIServer:
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     # Modules, templates and SymPy's derivatives load now, so that no exercise waits for them.
     visitor = app.test_client()
-    for topic in TOPICS:
+    for topic in topic_names():
         visitor.post("/", data={"topic": topic, "difficulty": "hard"}, follow_redirects=True)
     return server

@@ -10,7 +10,7 @@ from lstm_sym.answers.kinds import kind_of
 from lstm_sym.api.solving import solve_text
 from lstm_sym.errors import InputError
 from lstm_sym.exercises.model import DIFFICULTIES
-from lstm_sym.exercises.topics import TOPICS
+from lstm_sym.exercises.topics import topic_names
 from lstm_sym.networks.cells import CELLS
 from lstm_sym.pages.key_page import answer_blocks, working_blocks
 from lstm_sym.pages.labels import part_letter
@@ -34,7 +34,7 @@ def _url(link: Link, **more: Any) -> str:
 @views.get("/")
 def start(fault: bool = False) -> str:
     latest = next(reversed(g.learner.attempts), None)
-    choices = {"topics": TOPICS, "cells": CELLS, "difficulties": DIFFICULTIES}
+    choices = {"topics": topic_names(), "cells": CELLS, "difficulties": DIFFICULTIES}
     return render_template("start.html", learner=g.learner, latest=latest and _url(latest), fault=fault, **choices)
 
 
@@ -45,7 +45,7 @@ def choose() -> Any:
         request.form.get("cell", ""),
         request.form.get("difficulty", ""),
     )
-    if not set(topics) <= set(TOPICS) or cell not in ("", *CELLS) or difficulty not in ("", *DIFFICULTIES):
+    if not set(topics) <= set(topic_names()) or cell not in ("", *CELLS) or difficulty not in ("", *DIFFICULTIES):
         abort(400)
     g.learner.topics, g.learner.cell, g.learner.difficulty = tuple(dict.fromkeys(topics)), cell, difficulty
     return next_exercise()

@@ -11,6 +11,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from typing import ClassVar
 
 from lstm_sym import limits
 from lstm_sym.answers.typed.text import Unreadable
@@ -36,16 +37,9 @@ def tokens_of(text: str, letters: str = "") -> list[str]:
     return found
 
 
-def evaluate(tokens: list[str], letters: Mapping[str, int] | None = None, functions: bool = False) -> Number:
+def evaluate(tokens: list[str], functions: bool = False) -> Number:
     """`functions` allows σ, tanh and the like, which belong in working but not in a result."""
-    parser = _Parser(tokens, letters or {}, functions)
-    try:
-        value = parser.sum()
-    except (ArithmeticError, ValueError):
-        raise Unreadable("impossible") from None
-    if parser.next:
-        raise Unreadable("several" if parser.next[0] in "0123456789,;" else "not-understood")
-    return value
+    return Parser(tokens, functions).whole()
 
 
 def _bounded(value: Number, times: int = 1) -> Number:
@@ -68,11 +62,36 @@ def _is_number(token: str) -> bool:
     return token.lstrip(".")[:1].isdigit() and token.isascii()
 
 
-class _Parser:
-    def __init__(self, tokens: list[str], letters: Mapping[str, int], functions: bool) -> None:
-        self._rest, self._letters, self._functions = iter(tokens), letters, functions
+class Parser:
+    """Computes as it reads. A subclass may compute with other things than numbers."""
+
+    letters: ClassVar[Mapping[str, Number]] = {}
+
+    def __init__(self, tokens: list[str], functions: bool = False) -> None:
+        self._rest, self._functions = iter(tokens), functions
         self._depth, self.last, self.next = 0, "", ""
         self._take()
+
+    def whole(self) -> Number:
+        """The value of all the tokens."""
+        try:
+            value = self.sum()
+        except (ArithmeticError, ValueError):
+            raise Unreadable("impossible") from None
+        if self.next:
+            raise Unreadable("several" if self.next[0] in "0123456789,;" else "not-understood")
+        return value
+
+    def bounded(self, value: Number) -> Number:
+        return _bounded(value)
+
+    def quotient(self, above: Number, below: Number) -> Number:
+        return Fraction(above) / below
+
+    def raised(self, base: Number, exponent: Number) -> Number:
+        if exponent.denominator != 1:
+            raise Unreadable("unevaluated")
+        return Fraction(_bounded(base, abs(int(exponent)) + 1)) ** int(exponent)
 
     def _take(self) -> str:
         self.last, self.next = self.next, next(self._rest, "")
@@ -81,19 +100,19 @@ class _Parser:
     def sum(self) -> Number:
         value = self._product()
         while self.next in ("+", "-"):
-            value = _bounded(value + self._product() if self._take() == "+" else value - self._product())
+            value = self.bounded(value + self._product() if self._take() == "+" else value - self._product())
         return value
 
     def _product(self) -> Number:
         value = self._signed()
         while True:
             if self.next in ("*", "/"):
-                value = value * self._signed() if self._take() == "*" else Fraction(value) / self._signed()
-            elif self.next == "(" or self.next in self._letters or (self.last == ")" and _is_number(self.next)):
+                value = value * self._signed() if self._take() == "*" else self.quotient(value, self._signed())
+            elif self.next == "(" or self.next in self.letters or (self.last == ")" and _is_number(self.next)):
                 value *= self._signed()
             else:
                 return value
-            _bounded(value)
+            self.bounded(value)
 
     def _signed(self) -> Number:
         self._depth += 1
@@ -106,21 +125,18 @@ class _Parser:
     def _power(self) -> Number:
         base = self._atom()
         if self.next == "%" and self._take():
-            base = Fraction(base, 100)
+            base = self.quotient(base, 100)
         if self.next != "^":
             return base
         self._take()
-        exponent = self._signed()
-        if exponent.denominator != 1:
-            raise Unreadable("unevaluated")
-        return Fraction(_bounded(base, abs(int(exponent)) + 1)) ** int(exponent)
+        return self.raised(base, self._signed())
 
     def _atom(self) -> Number:
         token = self._take()
         if _is_number(token):
             return _number(token)
-        if token in self._letters:
-            return self._letters[token]
+        if token in self.letters:
+            return self.letters[token]
         if token == "(":
             value = self.sum()
             if self._take() != ")":

@@ -17,6 +17,7 @@ from lstm_sym.algebra.rounding import CONTEXT
 from lstm_sym.answers.typed import words
 from lstm_sym.answers.typed.arrays import entries_of, without_entry_labels
 from lstm_sym.answers.typed.expression import Number, evaluate, tokens_of
+from lstm_sym.answers.typed.polynomials import multiplied_out
 from lstm_sym.answers.typed.statement import dash_readings, stage_values, statement_of
 from lstm_sym.answers.typed.text import Unreadable
 
@@ -39,8 +40,6 @@ _BATCH_AXIS = (
     r"|(?:(?<=[0-9].)|(?<=[0-9]..)|(?<=[0-9] . ))<batch>(?=\s*[)\]]|$)"
 )
 _AXIS_WORDS = r"(?<=[0-9]) ?<rows>(?:[\s,x*]|<and>|<by>)+(?=[0-9]+ ?<columns>)| <by> (?=[0-9])"
-# Formulas are compared by their values here. T stays small, in case it is typed as a power.
-_POINTS = [dict(zip("mnkt", point, strict=True)) for point in ((3, 5, 7, 2), (101, 23, 59, 11), (7919, 104729, 613, 3))]
 
 
 def _all_readings(texts: Iterable[str], read: Callable[[str], list[Value]]) -> list[Value]:
@@ -169,18 +168,12 @@ def _decimal(value: Number) -> Decimal:
     return CONTEXT.divide(value.numerator, value.denominator)
 
 
-def formula_values(text: str) -> tuple[Number, ...]:
-    """The formula's value at a few fixed sizes. Formulas with the same values count as equal."""
-    tokens = tokens_of(text, "mnkt")
-    return tuple(evaluate(tokens, point) for point in _POINTS)
-
-
-def read_formula(text: str) -> list[tuple[Number, ...]]:
-    """Reads a formula in m, n, k and T, as its `formula_values`."""
+def read_formula(text: str) -> list[str]:
+    """Reads a formula in m, n, k and T, multiplied out."""
     text = _FORMULA_NAME.sub("", statement_of(text))
     if " - " in text:  # Without a dash, a name before the formula may be a factor.
         text = dash_readings(text)[1]
-    return stage_values(text, lambda stage, _: formula_values(stage), eq)[:1]
+    return stage_values(text, lambda stage, _: multiplied_out(stage), eq)[:1]
 
 
 def read_shape(text: str) -> list[list[int | None]]:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
-from lstm_sym.document.blocks import Figure, Maths, Shape, Wire, plain
+from lstm_sym.document.blocks import Figure, Maths, Shape, Wire
+from lstm_sym.document.cell_equations import variant_title
 from lstm_sym.document.diagrams.placements import PLACEMENTS, Placement, Point
 from lstm_sym.document.diagrams.wiring import Wiring, wiring_of
-from lstm_sym.document.maths import at_step
+from lstm_sym.document.maths import writer_for
 from lstm_sym.document.messages import Messages
 from lstm_sym.networks.cell import Declaration, build_cell
+from lstm_sym.networks.notations import COURSE
 
 _PORT_GAP = 3.2
 
@@ -17,15 +19,14 @@ def cell_figures(declaration: Declaration, say: Messages, labels: Mapping[str, M
     """One figure, or none for a cell with no placement. `labels` replaces the names over the boxes."""
     if declaration not in PLACEMENTS:
         return []
-    placement, wiring = PLACEMENTS[declaration], wiring_of(build_cell(declaration))
+    placement, wiring = PLACEMENTS[declaration], wiring_of(build_cell(declaration), say.maths)
     shapes = {name: _shape(wiring, name, placement.at[name]) for name in wiring.nodes}
     routes = {edge: _route(edge, wiring, shapes, placement) for edge in wiring.edges}
-    names = {name: at_step(name) for name in named_boxes(declaration)} if labels is None else labels
+    names = {name: say.maths.at_step(name) for name in named_boxes(declaration)} if labels is None else labels
     extras = [Shape("label", shapes[name].x + 5.3, shapes[name].y - 7, maths) for name, maths in names.items()]
     extras += [Shape("dot", *point) for point in _branches(routes)]
     wires = [Wire(_trimmed(points, shapes[source], shapes[target])) for (source, target), points in routes.items()]
-    title = plain(declaration.title) + " (`reset_after=False`)" * declaration.depends_on("reset_after")
-    title += " ($m ≠ n$)" * declaration.depends_on("m == n")
+    title = variant_title(declaration) + (" ($m ≠ n$)" if declaration.depends_on("m == n") else "")
     width, height = (max(point[axis] for point in placement.at.values()) for axis in (0, 1))
     return [Figure("cell", say("figure.cell", title=title), width + 5, height + 4, [*shapes.values(), *extras], wires)]
 
@@ -33,13 +34,13 @@ def cell_figures(declaration: Declaration, say: Messages, labels: Mapping[str, M
 def named_boxes(declaration: Declaration) -> list[str]:
     """The values that come out of a box with weights and stay inside the cell."""
     cell = build_cell(declaration)
-    boxes = [name for name, (kind, _) in wiring_of(cell).nodes.items() if kind == "box"]
+    boxes = [name for name, (kind, _) in wiring_of(cell, writer_for(COURSE)).nodes.items() if kind == "box"]
     return [name for name in boxes if name in cell.names and name != cell.output]
 
 
 def _shape(wiring: Wiring, name: str, at: Point) -> Shape:
     kind, maths = wiring.nodes[name]
-    width = {"box": 12, "label": 10 if name.endswith(" in") else 7}.get(kind, 11 if maths.isalpha() else 6)
+    width = {"box": 12, "label": 10 if name.endswith(" in") else 7}.get(kind, 11 if name in wiring.functions else 6)
     return Shape(kind, *at, maths, width, 7 if kind == "box" else 6)
 
 

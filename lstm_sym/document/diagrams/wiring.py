@@ -6,7 +6,7 @@ from typing import Literal
 
 from lstm_sym.algebra.nodes import Addition, Entrywise, Hadamard, MatrixProduct, Negated, Node, Var
 from lstm_sym.document.blocks import Maths
-from lstm_sym.document.maths import at_step, symbol
+from lstm_sym.document.maths import Writer
 from lstm_sym.networks.cell import Cell
 from lstm_sym.networks.sizing import is_weight
 
@@ -17,21 +17,24 @@ class Wiring:
 
     nodes: dict[str, tuple[Literal["box", "circle", "label"], Maths]] = field(default_factory=dict)
     edges: list[tuple[str, str]] = field(default_factory=list)
+    functions: set[str] = field(default_factory=set)  # the nodes that are an activation
 
 
-def wiring_of(cell: Cell) -> Wiring:
+def wiring_of(cell: Cell, maths: Writer) -> Wiring:
     wiring = Wiring()
     for equation in cell.equations:
-        _Equation(wiring, equation.target.name).add(equation.expression)
+        _Equation(wiring, maths, equation.target.name).add(equation.expression)
     for name in dict.fromkeys([*cell.states, cell.output]):
-        wiring.nodes[f"{name} out"] = ("label", at_step(name))
+        wiring.nodes[f"{name} out"] = ("label", maths.at_step(name))
         wiring.edges.append((name, f"{name} out"))
     return wiring
 
 
 class _Equation:
-    def __init__(self, wiring: Wiring, name: str) -> None:
-        self.wiring = wiring
+    """Adds one equation's boxes and wires."""
+
+    def __init__(self, wiring: Wiring, maths: Writer, name: str) -> None:
+        self.wiring, self.maths = wiring, maths
         self.names = (f"{name}.{number}" if number else name for number in count())
 
     def add(self, node: Node) -> str:
@@ -39,15 +42,16 @@ class _Equation:
         if isinstance(node, Var):
             if node.step == 0 and node.name != "x":
                 return node.name
-            nodes[f"{node.name} in"] = ("label", at_step(node.name, node.step or 0))
+            nodes[f"{node.name} in"] = ("label", self.maths.at_step(node.name, node.step or 0))
             return f"{node.name} in"
         name = next(self.names)
         operands = list(node.args)
         if isinstance(node, Entrywise):
+            self.wiring.functions.add(name)
             operands = _weighted_sum(node.args[0])
             nodes[name] = ("circle" if operands == [node.args[0]] else "box", node.spelling)
         elif isinstance(node, MatrixProduct):
-            nodes[name], operands = ("box", symbol(node.variables()[0])), operands[1:]
+            nodes[name], operands = ("box", self.maths.symbol(node.variables()[0])), operands[1:]
         elif isinstance(node.args[-1], Negated):
             nodes[name], operands = ("circle", "1−"), list(node.args[-1].args)
         else:

@@ -1,17 +1,16 @@
 """Backpropagation through time by hand."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from lstm_sym.algebra.nodes import Var, var
-from lstm_sym.derivation.forward import Step
 from lstm_sym.derivation.solution import Solved
-from lstm_sym.exercises.calculating import Asking, solved_for
+from lstm_sym.exercises.calculating import StepQuestion, solve_drawn, states_and_outputs, step_names
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
 from lstm_sym.exercises.gradient_path import GRADIENT_PATH
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.exercises.numbers import Sizes, inputs, planned_sizes, trace_sizes, weighted_dense, weighted_layer
-from lstm_sym.exercises.tasks import Table
-from lstm_sym.exercises.topics.forward import handed_on
+from lstm_sym.exercises.tasks import recurrent
+from lstm_sym.networks.problem import ProblemFile
 from lstm_sym.networks.sizing import Weight
 
 
@@ -25,11 +24,11 @@ def _learning_rate(draw: Draw) -> float:
     return draw.rng.pick((0.1, 0.2, 0.5) if draw.decimals > 2 else (0.5, 0.8))
 
 
-def training_problem(draw: Draw, sizes: Sizes, every_step: bool) -> Table:
+def training_problem(draw: Draw, sizes: Sizes, every_step: bool) -> ProblemFile:
     """One layer whose h is compared with the targets. It starts from a given state, so no gradient is 0."""
-    layer = weighted_layer(draw, sizes.m, sizes.n, initial=True, return_sequences=every_step)
+    layer = weighted_layer(draw, recurrent(draw, sizes.n, every_step), sizes.m, initial=True)
     targets = [_targets(draw, sizes.n) for _ in range(sizes.T)] if every_step else _targets(draw, sizes.n)
-    return {"x": inputs(draw, sizes), "layers": [layer], "targets": targets, "learning_rate": _learning_rate(draw)}
+    return ProblemFile(x=inputs(draw, sizes), layers=[layer], targets=targets, learning_rate=_learning_rate(draw))
 
 
 def training_intro(draw: Draw, sizes: Sizes, every_step: bool) -> str:
@@ -37,18 +36,14 @@ def training_intro(draw: Draw, sizes: Sizes, every_step: bool) -> str:
     return f"{draw.say('backprop.layer', title=draw.title, **sizes._asdict())} {loss} {draw.say('solution.deltas')}"
 
 
-def keys(steps: Iterable[Step], *stages: str) -> list[str]:
-    return [step.target.key for step in steps if step.stage in stages]
-
-
 def _live(solved: Solved, stage: str) -> list[Var]:
     """Without the gradients that are 0 whatever the numbers."""
-    steps = [step for step in solved.plan.steps if step.stage == stage]
+    steps = [step for step in solved.unrolled.steps if step.stage == stage]
     return [step.target for step in steps if any(read.roles or read.name == "target" for read in step.reads)]
 
 
 def _state_deltas(draw: Draw, solved: Solved) -> list[str]:
-    states = (*draw.general.states, "h")
+    states = (*draw.general.states, draw.general.output)
     return [delta.key for delta in _live(solved, "backward") if delta.name in states and "net" not in delta.roles]
 
 
@@ -68,9 +63,9 @@ def _and_update(name: str) -> list[str]:
     return [var(name).under(role).key for role in ("grad", "new")]
 
 
-def _exercise(draw: Draw, problem: Table, asking: Asking, intro: str, why: str) -> Exercise:
-    notes = [draw.say("backprop.update")] * any(step.stage == "update" for step in asking.asked)
-    return asking.exercise(problem, intro, draw.say(f"backprop.why-{why}"), [*notes, draw.say("backprop.compute")])
+def _exercise(draw: Draw, problem: ProblemFile, question: StepQuestion, intro: str, why: str) -> Exercise:
+    notes = [draw.say("backprop.update")] if any(step.stage == "update" for step in question.asked) else []
+    return question.exercise(problem, intro, draw.say(f"backprop.why-{why}"), [*notes, draw.say("backprop.compute")])
 
 
 def output_layer(draw: Draw) -> Exercise:
@@ -78,72 +73,80 @@ def output_layer(draw: Draw) -> Exercise:
     sizes = planned_sizes(draw, [2], (2, 3) if draw.level == HARD else [2], [2])
     outputs = draw.plan.pick(draw.pinned.get("k", [1 + draw.level]))
     is_softmax = draw.level > EASY and outputs > 1
-    problem: Table = {"x": inputs(draw, sizes), "learning_rate": _learning_rate(draw)}
-    problem["layers"] = [
-        weighted_layer(draw, sizes.m, sizes.n),
-        weighted_dense(draw, sizes.n, outputs, "softmax" if is_softmax else "linear"),
-    ]
+    problem = ProblemFile(
+        x=inputs(draw, sizes),
+        learning_rate=_learning_rate(draw),
+        layers=[
+            weighted_layer(draw, recurrent(draw, sizes.n), sizes.m),
+            weighted_dense(draw, sizes.n, outputs, "softmax" if is_softmax else "linear"),
+        ],
+        loss="cross-entropy" if is_softmax else "squared",
+    )
     right = draw.rng.between(0, outputs - 1)
-    problem["targets"] = [int(place == right) for place in range(outputs)] if is_softmax else _targets(draw, outputs)
-    problem["loss"] = "cross-entropy" if is_softmax else "squared"
-    solved = solved_for(draw, problem)
-    dense = [step for step in solved.plan.steps if step.layer == 2]
+    problem.targets = [int(place == right) for place in range(outputs)] if is_softmax else _targets(draw, outputs)
+    solved = solve_drawn(draw, problem)
+    dense = [step for step in solved.unrolled.steps if step.layer == 2]
     matrix = next(step.target for step in dense if step.stage == "gradient")
     asked = [
         "loss",
-        *keys(dense, "backward"),
-        f"grad(h({sizes.T}))",
+        *step_names(dense, "backward"),
+        var(draw.general.output, sizes.T).under("grad").key,
         matrix.key,
         var(matrix.name, None, matrix.scope).under("new").key,
     ]
-    asking = Asking(draw, solved, asked, keys(solved.plan.steps, "forward"))
-    intro = (
-        draw.say(f"backprop.output-{problem['loss']}", title=draw.title, T=sizes.T) + " " + draw.say("solution.deltas")
-    )
-    return _exercise(draw, problem, asking, intro, problem["loss"])
+    question = StepQuestion(draw, solved, asked, step_names(solved.unrolled.steps, "forward"))
+    intro = draw.say(f"backprop.output-{problem.loss}", title=draw.title, T=sizes.T) + " " + draw.say("solution.deltas")
+    return _exercise(draw, problem, question, intro, str(problem.loss))
 
 
 def one_step(draw: Draw) -> Exercise:
     sizes = trace_sizes(draw, [1], (1, 2))
     problem = training_problem(draw, sizes, every_step=False)
-    solved = solved_for(draw, problem)
+    solved = solve_drawn(draw, problem)
     weight = _weight(draw, solved)
     owners = [weight.owner] if draw.level == EASY else draw.general.names
     asked = ["loss", *_state_deltas(draw, solved), *_net_deltas(solved, owners), _and_update(weight.name)[0]]
-    asking = Asking(draw, solved, asked, keys(solved.plan.steps, "forward"))
-    return _exercise(draw, problem, asking, training_intro(draw, sizes, False), "chain")
+    question = StepQuestion(draw, solved, asked, step_names(solved.unrolled.steps, "forward"))
+    return _exercise(draw, problem, question, training_intro(draw, sizes, False), "chain")
 
 
 def through_time(draw: Draw) -> Exercise:
     sizes, every_step = trace_sizes(draw, (2, 3), (1, 2), share=1.1), draw.level == HARD or draw.plan.flip()
     problem = training_problem(draw, sizes, every_step)
-    solved = solved_for(draw, problem)
+    solved = solve_drawn(draw, problem)
     weight = _weight(draw, solved)
     asked = [*_state_deltas(draw, solved), *_net_deltas(solved, [weight.owner]), *_and_update(weight.name)]
-    asking = Asking(draw, solved, asked, keys(solved.plan.steps, "forward"))
-    return _exercise(draw, problem, asking, training_intro(draw, sizes, every_step), "time")
+    question = StepQuestion(draw, solved, asked, step_names(solved.unrolled.steps, "forward"))
+    return _exercise(draw, problem, question, training_intro(draw, sizes, every_step), "time")
 
 
 def update(draw: Draw) -> Exercise:
     """The δs are given: only the sum over steps and the update are left."""
     sizes = planned_sizes(draw, [2], [1 + draw.level], [2])
     problem = training_problem(draw, sizes, every_step=True)
-    solved = solved_for(draw, problem)
+    solved = solve_drawn(draw, problem)
     weight, cell = _weight(draw, solved), solved.problem.network.layers[0].cell
     assert cell is not None
     asked = [_and_update(each.name)[0] for each in cell.weights if each.owner == weight.owner]
-    asking = Asking(draw, solved, [*asked, *_and_update(weight.name)], keys(solved.plan.steps, "forward", "backward"))
+    question = StepQuestion(
+        draw, solved, [*asked, *_and_update(weight.name)], step_names(solved.unrolled.steps, "forward", "backward")
+    )
     intro = draw.say("backprop.layer", title=draw.title, **sizes._asdict()) + " " + draw.say("solution.deltas")
-    return _exercise(draw, problem, asking, intro, "sum")
+    return _exercise(draw, problem, question, intro, "sum")
 
 
 def forward_and_back(draw: Draw) -> Exercise:
     """The final exam's question: nothing is given but the weights."""
     sizes = trace_sizes(draw, [2], (1, 2), share=2)
     problem = training_problem(draw, sizes, every_step=True)
-    solved = solved_for(draw, problem)
-    asked = [*handed_on(solved), "loss", *_state_deltas(draw, solved), *_and_update(_weight(draw, solved).name)]
-    return _exercise(draw, problem, Asking(draw, solved, asked), training_intro(draw, sizes, True), "time")
+    solved = solve_drawn(draw, problem)
+    asked = [
+        *states_and_outputs(solved),
+        "loss",
+        *_state_deltas(draw, solved),
+        *_and_update(_weight(draw, solved).name),
+    ]
+    return _exercise(draw, problem, StepQuestion(draw, solved, asked), training_intro(draw, sizes, True), "time")
 
 
 TOPIC = Topic(
@@ -156,4 +159,8 @@ TOPIC = Topic(
         Form("forward-and-back", forward_and_back, [HARD]),
         GRADIENT_PATH,
     ],
+    place=9,
+    is_by_hand=True,
+    needs_notation_note=True,
+    is_helped_by_equations=True,
 )

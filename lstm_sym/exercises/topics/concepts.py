@@ -9,12 +9,11 @@ from lstm_sym.algebra.nodes import Addition, Hadamard, Node, Var, added, var
 from lstm_sym.algebra.working import value_of
 from lstm_sym.document.blocks import Chains, Paragraph, Table, Text
 from lstm_sym.document.cell_equations import equation_chains, listed_values
-from lstm_sym.document.maths import at_step, symbol, write
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Drawn, Form, Topic
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.exercises.parts import OPTIONS, choice, statement
 from lstm_sym.networks.cell import Declaration, build_cell
-from lstm_sym.networks.equations import Equation
+from lstm_sym.steps.step import Equation
 
 # Each entry of the catalogue: its levels, and the roles that a cell must have for it to be asked.
 _LSTM, _GRU, _ANY = {"forget", "input", "output"}, {"update", "reset"}, set[str]()
@@ -62,14 +61,15 @@ def _from_bank(bank: _Bank, prefix: str) -> Callable[[Declaration, int], list[st
 
 
 def multiple_choice(draw: Draw) -> Exercise:
+    fill = draw.say.fill
     entry = draw.say.entry(f"concepts.question.{draw.subject.partition(':')[2]}")
-    part = choice(draw, entry["ask"], entry["right"], draw.rng.shuffled(entry["wrong"]))
-    return Exercise(minutes=1, parts=[part], why=entry["why"])
+    part = choice(draw, fill(entry["ask"]), fill(entry["right"]), draw.rng.shuffled(map(fill, entry["wrong"])))
+    return Exercise(minutes=1, parts=[part], why=fill(entry["why"]))
 
 
 def true_or_false(draw: Draw) -> Exercise:
     entries = draw.say.entry(f"concepts.statements.{draw.subject.partition(':')[2]}")
-    parts = [statement(draw, true, false, why) for true, false, why in draw.rng.shuffled(entries)]
+    parts = [statement(draw, *map(draw.say.fill, entry)) for entry in draw.rng.shuffled(entries)]
     return Exercise(minutes=2, statement=[Paragraph(draw.say("true-or-false"))], parts=parts)
 
 
@@ -79,7 +79,7 @@ def carried(draw: Draw) -> Exercise:
     names = [*reversed(cell.names), "x"]
     right = tuple(name for name in names if name in cell.states)
     alike = [each for each in combinations(names, len(right)) if each != right]
-    others = [each for each in (("h", "x"), ("x",), tuple(names)) if each != right]
+    others = [each for each in ((cell.output, "x"), ("x",), tuple(names)) if each != right]
     options = [listed_values(each, say) for each in (right, *draw.rng.shuffled(alike), *others)]
     part = choice(
         draw, say("concepts.ask-carried", title=draw.title), options[0], [*options[1:], say("concepts.nothing")]
@@ -124,13 +124,18 @@ def held_gates(draw: Draw) -> Exercise:
     values = {gate.key: scalar(value) for gate, value in held.items()}
     right = added([value for factor, value in terms if value_of(factor, values).entries[0]])
     first, second = (value for _, value in terms)
-    options = [f"${write(each, True)}$" for each in (right, first, second, Addition(first, second), added([]))]
-    settings = say.listed([f"${at_step(gate.name)} = {value}$" for gate, value in held.items()])
-    name = at_step(equation.target.name)
+    options = [
+        f"${draw.say.maths.write(each, relative=True)}$"
+        for each in (right, first, second, Addition(first, second), added([]))
+    ]
+    settings = say.listed([f"${draw.say.maths.at_step(gate.name)} = {value}$" for gate, value in held.items()])
+    name = draw.say.maths.at_step(equation.target.name)
     part = choice(
         draw, say("concepts.ask-held", title=draw.title, settings=settings, name=name), options[0], options[1:]
     )
-    working = Chains([[name, write(equation.expression, True), write(right, True)]])
+    working = Chains(
+        [[name, draw.say.maths.write(equation.expression, relative=True), draw.say.maths.write(right, relative=True)]]
+    )
     return Exercise(minutes=1, parts=[part], solution=[working], why=say("concepts.why-held"))
 
 
@@ -161,20 +166,25 @@ def held_over_time(draw: Draw) -> Exercise:
             new = fresh.substituted(
                 {read.key: var(read.name, step + read.step) for read in fresh.variables() if read.step is not None}
             )
-            kept = kept * (var(state, -1) in passing) + [new] * (fresh in passing)
-        return f"${write(added(kept))}$"
+            if var(state, -1) not in passing:
+                kept = []
+            if fresh in passing:
+                kept.append(new)
+        return f"${draw.say.maths.write(added(kept))}$"
 
     # Each wrong option is right for some other run of the gates.
     others = (contents([draw.rng.pick(possible) for _ in steps]) for _ in range(12))
-    part = choice(draw, say("concepts.ask-over-time", name=symbol(var(state, steps[-1]))), contents(held), others)
+    part = choice(
+        draw, say("concepts.ask-over-time", name=draw.say.maths.symbol(var(state, steps[-1]))), contents(held), others
+    )
     draw.require(len(part.options) == OPTIONS)
-    rows = [[f"${at_step(gate.name)}$", *(str(gates[gate]) for gates in held)] for gate in held[0]]
+    rows = [[f"${draw.say.maths.at_step(gate.name)}$", *(str(gates[gate]) for gates in held)] for gate in held[0]]
     table = Table("l" + "r" * len(steps), ["$t$", *map(str, steps)], rows)
     return Exercise(
         minutes=2,
         statement=[Paragraph(say("concepts.over-time", title=draw.title)), table],
         parts=[part],
-        solution=[equation_chains([equation])],
+        solution=[equation_chains([equation], say)],
         why=say("concepts.why-held"),
     )
 
@@ -183,7 +193,9 @@ def _statements_asked(drawn: Drawn) -> list[object]:
     """The facts, and whether each was put as true or as false, so that a make-up that must repeat them turns them."""
     subject = drawn.exercise.subject
     entries = drawn.say.entry(f"concepts.statements.{subject.partition(':')[2]}")
-    places = {wording: place for place, (true, false, _) in enumerate(entries) for wording in (true, false)}
+    places = {
+        drawn.say.fill(wording): place for place, (true, false, _) in enumerate(entries) for wording in (true, false)
+    }
     return [subject, *((subject, places.get(part.prompt), part.answer) for part in drawn.exercise.parts)]
 
 
@@ -233,4 +245,5 @@ TOPIC = Topic(
             questions=_held_asked,
         ),
     ],
+    place=7,
 )

@@ -1,17 +1,17 @@
 """The order of a timestep, the equations themselves, and what their symbols are."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from lstm_sym.algebra.nodes import Addition, MatrixProduct, Node, Tanh, Var, var
-from lstm_sym.derivation.forward import Step, unroll
+from lstm_sym.algebra.nodes import Addition, MatrixProduct, Node, Tanh, Var, added, num, var
+from lstm_sym.derivation.forward import unroll
 from lstm_sym.derivation.mistakes import CELL_RULES
-from lstm_sym.derivation.selection import needed_steps
 from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text
 from lstm_sym.document.cell_equations import equation_chains, equation_text
 from lstm_sym.document.diagrams.cell import cell_figures
-from lstm_sym.document.maths import at_step, symbol, write
+from lstm_sym.document.maths import write_count
+from lstm_sym.document.shown_weights import shown_weights
 from lstm_sym.exercises.forms import (
     EASY,
     HARD,
@@ -27,10 +27,12 @@ from lstm_sym.exercises.forms import (
 from lstm_sym.exercises.labelling import LABELLING
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.exercises.parts import choice, ordering
+from lstm_sym.exercises.tasks import recurrent
 from lstm_sym.networks.cell import Cell, Declaration, build_cell
-from lstm_sym.networks.equations import Equation
-from lstm_sym.networks.problem import read_problem
+from lstm_sym.networks.problem import InputSizes, ProblemFile, problem_of
 from lstm_sym.networks.sizing import Weight
+from lstm_sym.steps.selection import needed_steps
+from lstm_sym.steps.step import Equation, Step
 
 
 def out_of_order(equations: Sequence[Equation]) -> list[Equation]:
@@ -42,8 +44,8 @@ def out_of_order(equations: Sequence[Equation]) -> list[Equation]:
 
 
 def _steps(draw: Draw, timesteps: int) -> Sequence[Step]:
-    table = {"input": {"timesteps": timesteps, "features": 1}, "layers": [{"type": draw.type, "units": 2}]}
-    return unroll(read_problem(table).network).steps
+    problem = ProblemFile(input=InputSizes(timesteps, features=1), layers=[recurrent(draw, units=2)])
+    return unroll(problem_of(problem).network).steps
 
 
 def _order_exercise(
@@ -71,11 +73,11 @@ def order_timestep(draw: Draw) -> Exercise:
     names = [
         draw.say(f"role.the.{draw.cell.roles[step.target.name]}")
         if draw.cell.memorised
-        else f"${at_step(step.target.name)}$"
+        else f"${draw.say.maths.at_step(step.target.name)}$"
         for step in steps
     ]
     exercise = _order_exercise(draw, steps, steps, names, draw.say("equations.ask-order", title=draw.title))
-    exercise.solution[:0] = [equation_chains(draw.general.equations), *cell_figures(draw.cell, draw.say)]
+    exercise.solution[:0] = [equation_chains(draw.general.equations, draw.say), *cell_figures(draw.cell, draw.say)]
     return exercise
 
 
@@ -85,7 +87,7 @@ def order_across(draw: Draw) -> Exercise:
     picked = draw.rng.shuffled(steps)[: 3 + draw.level]
     shown = [step for step in steps if step in picked]
     draw.require(len({step.target.step for step in shown}) == timesteps)
-    names = [f"${symbol(step.target)}$" for step in shown]
+    names = [f"${draw.say.maths.symbol(step.target)}$" for step in shown]
     return _order_exercise(
         draw, steps, shown, names, draw.say("equations.ask-order-across", title=draw.title, T=timesteps)
     )
@@ -133,17 +135,17 @@ def missing_equation(draw: Draw) -> Exercise:
     first, second = _slips_of(draw, missing)[:2]
     once, other = (_slipped(cell, missing.expression, slip) for slip in (first, second))
     wrong = [(once, first), (other, second), (_slipped(cell, once, second), "")]
-    options = [(f"${write(expression, True)}$", slip) for expression, slip in wrong]
+    options = [(f"${draw.say.maths.write(expression, relative=True)}$", slip) for expression, slip in wrong]
     part = choice(
         draw,
-        say("equations.ask-missing", title=draw.title, name=at_step(missing.target.name)),
-        f"${write(missing.expression, True)}$",
+        say("equations.ask-missing", title=draw.title, name=draw.say.maths.at_step(missing.target.name)),
+        f"${draw.say.maths.write(missing.expression, relative=True)}$",
         options,
     )
     draw.require(len(part.options) == 4)
     others = [each for each in cell.equations if each != missing]
     shown: list[Block] = (
-        [Paragraph(say("equations.all-but-one", title=draw.title)), equation_chains(out_of_order(others))]
+        [Paragraph(say("equations.all-but-one", title=draw.title)), equation_chains(out_of_order(others), say)]
         if others
         else []
     )
@@ -151,7 +153,7 @@ def missing_equation(draw: Draw) -> Exercise:
         minutes=2,
         statement=shown,
         parts=[part],
-        solution=[equation_chains([missing])],
+        solution=[equation_chains([missing], say)],
         why=say("equations.why-missing"),
     )
 
@@ -162,25 +164,31 @@ def miscopied_equation(draw: Draw) -> Exercise:
     slip = _slips_of(draw, faulty)[0]
     copied = replace(faulty, expression=_slipped(cell, faulty.expression, slip))
     part = choice(
-        draw, say("equations.ask-miscopied", title=draw.title), equation_text(copied), map(equation_text, sound)
+        draw,
+        say("equations.ask-miscopied", title=draw.title),
+        equation_text(copied, say),
+        (equation_text(each, say) for each in sound),
     )
-    return Exercise(minutes=2, parts=[part], solution=[equation_chains([faulty])], why=say(f"mistake.{slip}"))
+    return Exercise(minutes=2, parts=[part], solution=[equation_chains([faulty], say)], why=say(f"mistake.{slip}"))
 
 
 def _weight_meaning(draw: Draw, kind: str, source: Var | None, owner: str) -> Text:
     say, roles = draw.say, draw.cell.roles
-    into = say(f"role.the.{roles[owner]}") if owner in roles else f"${at_step(owner)}$"
+    into = say(f"role.the.{roles[owner]}") if owner in roles else f"${draw.say.maths.at_step(owner)}$"
     if source is None:
         return say(f"equations.meaning.{kind}", into=into)
-    return say(f"equations.meaning.{kind}", source=at_step(source.name, source.step or 0), into=into)
+    return say(f"equations.meaning.{kind}", source=draw.say.maths.at_step(source.name, source.step or 0), into=into)
 
 
-def _symbols(cell: Declaration, level: int) -> Iterator[str]:
+def _symbols(cell: Declaration, level: int) -> list[str]:
     general = build_cell(cell)
-    values = ["x", "previous", "y", *(name for name in general.names if name in cell.roles or name == "h")]
+    values = ["x", "previous", "y", *(name for name in general.names if name in cell.roles or name == general.output)]
     weights = [weight.name for weight in general.weights if weight.kind == "bias" or weight.reads]
-    for name in values * (level < HARD) + weights * (level > EASY or len(values) < 6):
-        yield f"{cell.name}:symbol:{name}"
+    if level == HARD:
+        values = []
+    elif level == EASY and len(values) >= 6:
+        weights = []
+    return [f"{cell.name}:symbol:{name}" for name in values + weights]
 
 
 def _weight_options(draw: Draw, weight: Weight) -> tuple[Text, list[Text]]:
@@ -196,21 +204,34 @@ def _weight_options(draw: Draw, weight: Weight) -> tuple[Text, list[Text]]:
     return right, wrong
 
 
+def _ask_weight(draw: Draw, weight: Weight) -> Text:
+    """Asks what a weight is: by its symbol, or by its place in a joined matrix."""
+    say = draw.say
+    shown = next(each for each in shown_weights(draw.general, say.maths) if weight in each.blocks)
+    name = say.maths.write(shown.symbol)
+    if len(shown.blocks) == 1:
+        return say("equations.ask-symbol", title=draw.title, name=name)
+    *before, own = (var(size) for size in shown.axes[1][: shown.blocks.index(weight) + 1])
+    first, last = (write_count(added([*before, end])) for end in (num(1), own))
+    return say("equations.ask-block", title=draw.title, name=name, first=first, last=last)
+
+
 def name_symbol(draw: Draw) -> Exercise:
     say, cell, name = draw.say, draw.general, draw.subject.rpartition(":")[2]
     weight = next((each for each in cell.weights if each.name == name), None)
     if weight:
-        shown, (right, wrong) = symbol(var(name)), _weight_options(draw, weight)
+        prompt, (right, wrong) = _ask_weight(draw, weight), _weight_options(draw, weight)
         source = next(each for each in cell.equations if each.target.name == weight.owner)
     else:
-        roles = {"x": "x", "previous": "previous", "y": "y", **draw.cell.roles, "h": "current"}
-        shown = {"previous": at_step("h", -1), "y": "y"}.get(name) or at_step(name)
+        roles = {"x": "x", "previous": "previous", "y": "y", **draw.cell.roles, cell.output: "current"}
+        quantity = {"previous": var(cell.output, -1), "y": var("output")}.get(name, var(name, 0))
+        prompt = say("equations.ask-symbol", title=draw.title, name=say.maths.symbol(quantity, relative=True))
         right = say(f"role.the.{roles[name]}")
         wrong = draw.rng.shuffled(say(f"role.the.{role}") for role in dict.fromkeys(roles.values()))
         source = next((each for each in cell.equations if each.target.name == name), cell.equations[0])
-    part = choice(draw, say("equations.ask-symbol", title=draw.title, symbol=shown), right, wrong)
+    part = choice(draw, prompt, right, wrong)
     why = say("equations.why-weight" if weight else "equations.why-value")
-    return Exercise(minutes=1, parts=[part], solution=[] if name == "y" else [equation_chains([source])], why=why)
+    return Exercise(minutes=1, parts=[part], solution=[] if name == "y" else [equation_chains([source], say)], why=why)
 
 
 def _has_order(cell: Declaration) -> bool:
@@ -233,7 +254,7 @@ def _symbol_asked(drawn: Drawn) -> list[object]:
     for weight in build_cell(drawn.cell).weights:
         if weight.name == name:
             return [("symbol", name, weight.kind, weight.reads and weight.reads.key, roles.get(weight.owner))]
-    return [("symbol", name, None if name == "h" else roles.get(name))]
+    return [("symbol", name, None if name == build_cell(drawn.cell).output else roles.get(name))]
 
 
 TOPIC = Topic(
@@ -253,4 +274,5 @@ TOPIC = Topic(
             questions=lambda drawn: [("across", sorted(drawn.exercise.parts[0].options))],
         ),
     ],
+    place=4,
 )

@@ -11,8 +11,8 @@ from lstm_sym.networks.cell import build_cell
 
 def _open(draw: Draw, name: str, minutes: int, solution: list[Block], **values: object) -> Exercise:
     entry, values = draw.say.entry(f"explain.{name}"), values | {"title": draw.title}
-    rubric = [Criterion(1, text.format(**values)) for text in entry["rubric"]]
-    prompt, answer = (entry[key].format(**values) for key in ("ask", "answer"))
+    rubric = [Criterion(1, draw.say.fill(text, **values)) for text in entry["rubric"]]
+    prompt, answer = (draw.say.fill(entry[key], **values) for key in ("ask", "answer"))
     return Exercise(
         minutes=minutes,
         parts=[Part(kind="open", prompt=prompt, answer=answer, points=len(rubric), rubric=rubric)],
@@ -58,4 +58,6 @@ TOPIC = Topic(
             questions=lambda drawn: ["concept:vanishing-cause", "concept:gradient-path"],
         ),
     ],
+    place=11,
+    offered="in-blueprints",  # a person has to mark them
 )

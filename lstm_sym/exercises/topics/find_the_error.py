@@ -5,23 +5,24 @@ from math import ceil
 
 from msgspec import structs
 
-from lstm_sym.derivation.calculation import Calculation
 from lstm_sym.derivation.count import layer_quantity
 from lstm_sym.derivation.count_mistakes import RULES, mistaken_counts
-from lstm_sym.derivation.forward import Step
-from lstm_sym.derivation.selection import operations
 from lstm_sym.derivation.solution import Solved
 from lstm_sym.document.blocks import Chains, Maths, Paragraph
 from lstm_sym.document.worked_count import layer_chains
 from lstm_sym.document.worked_trace import step_chain
-from lstm_sym.exercises.calculating import SECONDS_PER_OPERATION, Asking, conventions, solved_for
+from lstm_sym.exercises.calculating import SECONDS_PER_OPERATION, StepQuestion, conventions, solve_drawn, step_names
 from lstm_sym.exercises.counting import convention, count_part, counts_of, described, network_counted
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, equations_fact, order_fact
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.exercises.numbers import Sizes, inputs, planned_sizes, weighted_layer
 from lstm_sym.exercises.parts import choice
-from lstm_sym.exercises.tasks import TEXT_TASKS, Table, draw_task, stack, text_network
-from lstm_sym.exercises.topics.backprop import keys, training_intro, training_problem
+from lstm_sym.exercises.tasks import TEXT_TASKS, bidirectional, draw_task, recurrent, stack, text_network
+from lstm_sym.exercises.topics.backprop import training_intro, training_problem
+from lstm_sym.networks.problem import ProblemFile
+from lstm_sym.steps.calculation import Calculation
+from lstm_sym.steps.selection import operations
+from lstm_sym.steps.step import Step
 
 # These cannot be shown as one faulty line whose own arithmetic is true.
 _UNPRINTABLE = ("dot-product", "no-output-layer")
@@ -63,7 +64,7 @@ def _parts(draw: Draw, line: int, mended: Part, planted: str, innocent: Sequence
     return parts
 
 
-def _in_trace(draw: Draw, problem: Table, solved: Solved, whole: Asking, intro: str) -> Exercise:
+def _in_trace(draw: Draw, problem: ProblemFile, solved: Solved, whole: StepQuestion, intro: str) -> Exercise:
     say, steps, units = draw.say, whole.steps, solved.problem.network.layers[0].units
     options = [
         (step, mistake, calculation)
@@ -77,8 +78,8 @@ def _in_trace(draw: Draw, problem: Table, solved: Solved, whole: Asking, intro: 
     faulty: Step = draw.rng.pick(list(dict.fromkeys(step for step, _, _ in usable)))
     _, planted, wrong = draw.rng.pick([option for option in usable if option[0] is faulty])
     name, line = faulty.target.key, steps.index(faulty) + 1
-    asking = Asking(draw, solved, [name], [*whole.given, *(step.target.key for step in steps[: line - 1])])
-    values, span = wrong.as_key(whole.known), asking.calculation.span(name, asking.traces)
+    question = StepQuestion(draw, solved, [name], [*whole.given, *(step.target.key for step in steps[: line - 1])])
+    values, span = wrong.as_key(whole.known), question.calculation.span(name, question.traces)
     draw.require(not any(span.admits(values[name])))
 
     def explains(calculation: Calculation) -> bool:
@@ -87,20 +88,21 @@ def _in_trace(draw: Draw, problem: Table, solved: Solved, whole: Asking, intro: 
     fitting = {mistake for step, mistake, calculation in options if step is faulty and explains(calculation)}
     fitting |= _ALIKE.get(planted, set())
     others = [*draw.rng.shuffled(dict.fromkeys(mistake for _, mistake, _ in usable)), *_SPARE_CAUSES]
+    question.reject_poor_numbers()
     return Exercise(
         minutes=2 + ceil(operations(steps, solved.key) * SECONDS_PER_OPERATION / 120),
-        problem=problem,
-        given=asking.given,
+        problem=problem.as_table(),
+        given=question.given,
         statement=[
             Paragraph(" ".join([intro, *conventions(draw, problem), say("given")])),
-            whole.shown(),
+            whole.givens(),
             Paragraph(say("error.work")),
-            _faulty_work([step_chain(step, values, draw.decimals) for step in wrong.steps]),
+            _faulty_work([step_chain(step, values, draw.decimals, say) for step in wrong.steps]),
         ],
-        parts=_parts(draw, line, asking.parts()[0], planted, [each for each in others if each not in fitting]),
+        parts=_parts(draw, line, question.parts()[0], planted, [each for each in others if each not in fitting]),
         solution=[
             Paragraph(say("error.should-be", line=line)),
-            Chains([step_chain(faulty, solved.key, draw.decimals)]),
+            Chains([step_chain(faulty, solved.key, draw.decimals, say)]),
         ],
         why=say(f"mistake.{planted}"),
     )
@@ -113,10 +115,12 @@ def _sizes(draw: Draw, lines_a_step: int, units: int, most: int = 4) -> Sizes:
 
 
 def in_forward_pass(draw: Draw) -> Exercise:
-    sizes = _sizes(draw, len(draw.general.equations), 1 + (draw.level == HARD))
-    problem = {"x": inputs(draw, sizes), "layers": [weighted_layer(draw, sizes.m, sizes.n, initial=True)]}
-    solved = solved_for(draw, problem)
-    whole = Asking(draw, solved, keys(solved.plan.steps, "forward"))
+    sizes = _sizes(draw, len(draw.general.equations), 2 if draw.level == HARD else 1)
+    problem = ProblemFile(
+        x=inputs(draw, sizes), layers=[weighted_layer(draw, recurrent(draw, sizes.n), sizes.m, initial=True)]
+    )
+    solved = solve_drawn(draw, problem)
+    whole = StepQuestion(draw, solved, step_names(solved.unrolled.steps, "forward"))
     return _in_trace(draw, problem, solved, whole, draw.say("backprop.layer", title=draw.title, **sizes._asdict()))
 
 
@@ -124,8 +128,10 @@ def in_backward_pass(draw: Draw) -> Exercise:
     lines = 2 * len(draw.general.equations)
     sizes = _sizes(draw, lines // 2 if draw.level == HARD and lines <= 8 else lines, 1, 3 if lines <= 4 else 2)
     problem = training_problem(draw, sizes, every_step=True)
-    solved = solved_for(draw, problem)
-    whole = Asking(draw, solved, keys(solved.plan.steps, "backward"), keys(solved.plan.steps, "forward"))
+    solved = solve_drawn(draw, problem)
+    whole = StepQuestion(
+        draw, solved, step_names(solved.unrolled.steps, "backward"), step_names(solved.unrolled.steps, "forward")
+    )
     return _in_trace(draw, problem, solved, whole, training_intro(draw, sizes, True))
 
 
@@ -134,7 +140,7 @@ def in_count(draw: Draw) -> Exercise:
     task = draw_task(draw, TEXT_TASKS) if draw.level == HARD else draw_task(draw)
     layers = text_network(draw, task) if draw.level == HARD else stack(draw, task)
     if draw.level == MEDIUM:
-        layers[-1]["bidirectional"] = True
+        layers[-1] = bidirectional(layers[-1])
     problem = task.problem(layers)
     counts = counts_of(problem)
     options = [
@@ -152,11 +158,11 @@ def in_count(draw: Draw) -> Exercise:
     mended = count_part("", counts, lambda each: each[index].total, layer_quantity(index + 1), 2)
     return Exercise(
         minutes=3 + draw.level,
-        problem=problem,
+        problem=problem.as_table(),
         statement=[
             Paragraph(say("parameters.network-for", task=task.text)),
             described([count.layer for count in counts], say),
-            convention(problem, counts, say),
+            convention(problem.framework, counts, say),
             Paragraph(say("error.work-count")),
             _faulty_work([*chains[:-1], [chains[-1][0], "", *chains[-1][1:]]]),
         ],
@@ -173,4 +179,8 @@ TOPIC = Topic(
         Form("count", in_count, prints=lambda cell: [f"{cell.name}:formula:factor"], questions=network_counted),
         Form("backward", in_backward_pass, [MEDIUM, HARD]),
     ],
+    place=10,
+    is_by_hand=True,
+    needs_notation_note=True,
+    is_helped_by_equations=True,
 )

@@ -4,23 +4,26 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lstm_sym.algebra.nodes import Multiplication, Node, added, num, var
-from lstm_sym.derivation.count import Counts, Group, LayerCount, total, weight_groups
+import sympy
+
+from lstm_sym.algebra.formulas import polynomial_in_sizes, python_syntax
+from lstm_sym.algebra.nodes import Node, added, num
+from lstm_sym.derivation.count import Counts, Group, chained_formulas, weight_groups
 from lstm_sym.derivation.count_mistakes import mistaken_counts
 from lstm_sym.document.blocks import Block, Bullets, Chains, Paragraph
 from lstm_sym.document.cell_equations import group_reasons, listed_values
-from lstm_sym.document.maths import python_syntax, write
-from lstm_sym.document.worked_count import sizes_text
+from lstm_sym.document.worked_count import chain_of, sizes_text
 from lstm_sym.exercises.counting import convention, counts_of
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Drawn, Form, Topic
 from lstm_sym.exercises.model import Exercise, Part, WrongAnswer
 from lstm_sym.exercises.parts import choice
 from lstm_sym.networks.cell import Declaration, build_cell
 from lstm_sym.networks.cell_file import stored_cell
+from lstm_sym.networks.layer_entry import LayerEntry
+from lstm_sym.networks.problem import InputSizes, ProblemFile
 
-# Stand-ins for the letters, so that a layer's input width says which letter it came from.
-_M, _N, _K, _T = 7, 101, 1009, 13
-_WIDTHS: dict[int, Node] = {_M: var("m"), _N: var("n"), 2 * _N: Multiplication(num(2), var("n"))}
+# A network needs sizes. These only have to differ: the formula is in letters.
+_INPUT, _UNITS, _OUTPUTS = InputSizes(timesteps=4, features=3), 5, 2
 _ALL, _BOTH_WAYS = {"return_sequences": True}, {"bidirectional": True}
 
 
@@ -74,12 +77,13 @@ def _subjects(cell: Declaration, level: int) -> list[str]:
     return [f"{cell.name}:formula:{name}" for name in _cases(cell, level)]
 
 
-def _in_letters(count: LayerCount) -> Node:
-    return count.formula().substituted({count.letters.get("m", "m"): _WIDTHS[count.layer.inputs]})
-
-
 def _formula(counts: Counts) -> Node:
-    return added([_in_letters(count) for count in counts if count.groups])
+    formulas, _ = chained_formulas(counts)
+    return added([formula for formula, count in zip(formulas, counts, strict=True) if count.groups])
+
+
+def _polynomial(counts: Counts) -> sympy.Poly:
+    return polynomial_in_sizes(_formula(counts))
 
 
 def write_formula(draw: Draw) -> Exercise:
@@ -95,11 +99,11 @@ def write_in_n(draw: Draw) -> Exercise:
     )
 
 
-def _problem_of(case: _Case, cell: Declaration) -> dict[str, Any]:
-    layers = [{"type": stored_cell(cell), "units": _N, **options} for options in case.layers]
+def _problem_of(case: _Case, cell: Declaration) -> ProblemFile:
+    layers = [LayerEntry(stored_cell(cell), _UNITS, **options) for options in case.layers]
     if case.output_layer:
-        layers.append({"type": "dense", "units": _K})
-    return {"framework": case.framework, "input": {"features": _M, "timesteps": _T}, "layers": layers}
+        layers.append(LayerEntry("dense", _OUTPUTS))
+    return ProblemFile(framework=case.framework, input=_INPUT, layers=layers)
 
 
 def _counted(case: _Case, whole: Counts) -> Counts:
@@ -108,9 +112,9 @@ def _counted(case: _Case, whole: Counts) -> Counts:
 
 
 def _formula_asked(drawn: Drawn) -> list[object]:
-    """The formula's value at the stand-ins, which is the same for "network" and "each-step"."""
+    """The formula multiplied out, which is the same for "network" and "each-step"."""
     case = _CASES[drawn.exercise.subject.rpartition(":")[2]]
-    return [("formula", total(_counted(case, counts_of(_problem_of(case, drawn.cell)))))]
+    return [("formula", str(_polynomial(_counted(case, counts_of(_problem_of(case, drawn.cell)))).as_expr()))]
 
 
 def _formula_exercise(draw: Draw, name: str, fixed: dict[str, int]) -> Exercise:
@@ -119,14 +123,18 @@ def _formula_exercise(draw: Draw, name: str, fixed: dict[str, int]) -> Exercise:
     problem = _problem_of(case, draw.cell)
     whole = counts_of(problem)
     counts = _counted(case, whole)
-    wrong = [(mistake, each) for mistake, each in mistaken_counts(counts) if total(each) not in (0, total(counts))]
+    wrong = [
+        (mistake, each)
+        for mistake, each in mistaken_counts(counts)
+        if _polynomial(each) not in (0, _polynomial(counts))
+    ]
     if case.only:
         wrong = [(mistake, each) for mistake, each in wrong if each[0].groups[0].biases or each[0].groups[0].columns]
     statement: list[Block] = [Paragraph(say(f"formula.case.{name}", title=draw.title))]
     if draw.cell.depends_on("m == n"):
         statement.append(Paragraph(say("formula.unequal")))
     if name != "no-bias":
-        statement.append(convention(problem, counts, say))
+        statement.append(convention(case.framework, counts, say))
     general = _formula(counts)
     right = general.substituted(numbers)
     mistakes = list(
@@ -134,17 +142,17 @@ def _formula_exercise(draw: Draw, name: str, fixed: dict[str, int]) -> Exercise:
             WrongAnswer(mistake, python_syntax(_formula(each).substituted(numbers))) for mistake, each in wrong
         )
     )
-    letters = say.listed([f"${letter}$" for letter in "mnk"[: 2 + case.output_layer] if letter not in fixed])
+    letters = say.listed([f"${letter}$" for letter in ("mnk" if case.output_layer else "mn") if letter not in fixed])
     prompt = say("formula.ask-fixed" if fixed else "formula.ask", letters=letters, sizes=sizes_text(fixed))
-    stated = [Paragraph(say("count.with", layer=draw.title, sizes=sizes_text(fixed)))] * bool(fixed)
+    stated = [Paragraph(say("count.with", layer=draw.title, sizes=sizes_text(fixed)))] if fixed else []
     return Exercise(
-        minutes=2 + (draw.level == HARD),
+        minutes=3 if draw.level == HARD else 2,
         statement=statement,
         parts=[Part(kind="formula", prompt=prompt, answer=python_syntax(right), points=2, mistakes=mistakes)],
         solution=[
             Bullets(group_reasons(whole[0], say)),
             *stated,
-            Chains([["P", *dict.fromkeys([write(general), write(right)])]]),
+            Chains([chain_of("P", general, right)]),
         ],
         why=say(f"formula.why.{name}"),
     )
@@ -166,7 +174,7 @@ def _factor_exercise(draw: Draw, part: Callable[[Group], Part]) -> Exercise:
 def explain_factor(draw: Draw) -> Exercise:
     def part(sets: Group) -> Part:
         say, count = draw.say, len(sets.owners)
-        wrong = draw.rng.shuffled(text.format(sets=count) for text in say.entry("formula.factor.wrong"))
+        wrong = draw.rng.shuffled(say.fill(text, sets=count) for text in say.entry("formula.factor.wrong"))
         prompt = say("formula.factor.ask", title=draw.title, sets=count)
         return choice(draw, prompt, say("formula.factor.right", sets=count), wrong)
 
@@ -186,9 +194,10 @@ def count_sets(draw: Draw) -> Exercise:
 TOPIC = Topic(
     "formula",
     [
-        Form("write", write_formula, subjects=_subjects, questions=_formula_asked),
-        Form("in-n", write_in_n),
+        Form("write", write_formula, subjects=_subjects, questions=_formula_asked, why_is_a_hint=True),
+        Form("in-n", write_in_n, why_is_a_hint=True),
         Form("factor", explain_factor, [EASY, MEDIUM], subjects=factor_subject),
         Form("sets", count_sets, [EASY, MEDIUM], subjects=factor_subject),
     ],
+    place=2,
 )

@@ -3,45 +3,35 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from lstm_sym.derivation.forward import Step
-from lstm_sym.derivation.solution import Solved
 from lstm_sym.document.blocks import Paragraph
 from lstm_sym.document.diagrams.unfolded import MOST_TIMESTEPS, unfolded_figure
-from lstm_sym.exercises.calculating import Asking, solved_for
+from lstm_sym.exercises.calculating import StepQuestion, solve_drawn, states_and_outputs
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, novelty_fact
 from lstm_sym.exercises.model import LETTERS, Exercise, Follows, Part
 from lstm_sym.exercises.numbers import Sizes, inputs, planned_sizes, trace_sizes, weighted_dense, weighted_layer
-from lstm_sym.exercises.tasks import Table
+from lstm_sym.exercises.tasks import bidirectional, recurrent
 from lstm_sym.networks.cell import Declaration, build_cell
+from lstm_sym.networks.layer_entry import LayerEntry
+from lstm_sym.networks.problem import ProblemFile
 
 # Timesteps of a many-to-one network. Only an easy one may have just one.
 _MANY = ((1, 2, 3), (2, 3))
-
-
-def handed_on(solved: Solved) -> list[str]:
-    """Every state and every layer's output: what passes from one step to another."""
-
-    def passes(step: Step) -> bool:
-        cell = solved.problem.network.layers[step.layer - 1].cell
-        return cell is not None and step.target.name in (*cell.states, cell.output)
-
-    return [step.target.key for step in solved.plan.steps if step.stage == "forward" and passes(step)]
 
 
 def _intro(draw: Draw, key: str, sizes: Sizes, **more: object) -> str:
     return draw.say(f"forward.{key}", title=draw.title, **sizes._asdict(), **more)
 
 
-def _one_layer(draw: Draw, sizes: Sizes, initial: bool) -> Table:
-    return {"x": inputs(draw, sizes), "layers": [weighted_layer(draw, sizes.m, sizes.n, initial)]}
+def _one_layer(draw: Draw, sizes: Sizes, initial: bool) -> ProblemFile:
+    return ProblemFile(x=inputs(draw, sizes), layers=[weighted_layer(draw, recurrent(draw, sizes.n), sizes.m, initial)])
 
 
 def one_step(draw: Draw) -> Exercise:
     sizes, initial = trace_sizes(draw, [1]), draw.level > EASY or draw.plan.flip()
     problem = _one_layer(draw, sizes, initial)
-    solved = solved_for(draw, problem)
-    asking = Asking(draw, solved, [step.target.key for step in solved.plan.steps])
-    return asking.exercise(
+    solved = solve_drawn(draw, problem)
+    question = StepQuestion(draw, solved, [step.target.key for step in solved.unrolled.steps])
+    return question.exercise(
         problem, _intro(draw, "layer", sizes), draw.say("forward.why-given" if initial else "forward.why-zero")
     )
 
@@ -51,30 +41,30 @@ def from_gates(draw: Draw) -> Exercise:
     sizes = planned_sizes(draw, [2], (2, 3), [1 + draw.level])
     # The weights are not shown, so they may be of any sign, which spreads the gates' values.
     problem = _one_layer(replace(draw, level=MEDIUM), sizes, initial=True)
-    solved = solved_for(draw, problem)
-    asked = handed_on(solved)
-    asking = Asking(
-        draw, solved, asked, [step.target.key for step in solved.plan.steps if step.target.key not in asked]
+    solved = solve_drawn(draw, problem)
+    asked = states_and_outputs(solved)
+    question = StepQuestion(
+        draw, solved, asked, [step.target.key for step in solved.unrolled.steps if step.target.key not in asked]
     )
-    return asking.exercise(problem, _intro(draw, "gates", sizes), draw.say("forward.why-gates"))
+    return question.exercise(problem, _intro(draw, "gates", sizes), draw.say("forward.why-gates"))
 
 
 def several_steps(draw: Draw) -> Exercise:
     sizes = trace_sizes(draw, (2, 3))
     problem = _one_layer(draw, sizes, initial=draw.level > EASY and draw.plan.flip())
-    solved = solved_for(draw, problem)
-    last = [step.target.key for step in solved.plan.steps if step.target.step == sizes.T]
-    asking = Asking(draw, solved, [*handed_on(solved), *last])
-    return asking.exercise(problem, _intro(draw, "layer", sizes), draw.say("forward.why-steps"))
+    solved = solve_drawn(draw, problem)
+    last = [step.target.key for step in solved.unrolled.steps if step.target.step == sizes.T]
+    question = StepQuestion(draw, solved, [*states_and_outputs(solved), *last])
+    return question.exercise(problem, _intro(draw, "layer", sizes), draw.say("forward.why-steps"))
 
 
 def predict(draw: Draw) -> Exercise:
     sizes, outputs = trace_sizes(draw, _MANY[draw.level > EASY]), draw.plan.pick(draw.pinned.get("k", [1]))
     problem = _one_layer(draw, sizes, initial=sizes.T == 1)
-    problem["layers"].append(weighted_dense(draw, sizes.n, outputs, "linear"))
-    solved = solved_for(draw, problem)
-    asking = Asking(draw, solved, handed_on(solved))
-    exercise = asking.exercise(problem, _intro(draw, "linear", sizes, k=outputs), draw.say("forward.why-output"))
+    problem.layers.append(weighted_dense(draw, sizes.n, outputs, "linear"))
+    solved = solve_drawn(draw, problem)
+    question = StepQuestion(draw, solved, states_and_outputs(solved))
+    exercise = question.exercise(problem, _intro(draw, "linear", sizes, k=outputs), draw.say("forward.why-output"))
     if 1 < sizes.T <= MOST_TIMESTEPS:
         exercise.solution.insert(0, unfolded_figure(draw.general, sizes.T, draw.say))
     return exercise
@@ -84,12 +74,12 @@ def classify(draw: Draw) -> Exercise:
     say, sizes = draw.say, trace_sizes(draw, _MANY[draw.level > EASY])
     classes = max(2, draw.plan.pick(draw.pinned.get("k", (2, 3))))
     problem = _one_layer(draw, sizes, initial=sizes.T == 1)
-    problem["layers"].append(weighted_dense(draw, sizes.n, classes, "softmax"))
-    solved = solved_for(draw, problem)
+    problem.layers.append(weighted_dense(draw, sizes.n, classes, "softmax"))
+    solved = solve_drawn(draw, problem)
     chances = solved.key["output"].entries
     second, best = sorted(chances)[-2:]
     draw.require(best - second >= Decimal("0.05"))
-    exercise = Asking(draw, solved, handed_on(solved)).exercise(
+    exercise = StepQuestion(draw, solved, states_and_outputs(solved)).exercise(
         problem, _intro(draw, "softmax", sizes, k=classes), say("forward.why-softmax")
     )
     winner = chances.index(best)
@@ -109,20 +99,22 @@ def classify(draw: Draw) -> Exercise:
 
 def both_ways(draw: Draw) -> Exercise:
     sizes = trace_sizes(draw, (2, 3), (1, 2), share=2)
-    problem: Table = {"x": inputs(draw, sizes), "layers": [weighted_layer(draw, sizes.m, sizes.n, bidirectional=True)]}
-    problem["layers"].append(weighted_dense(draw, 2 * sizes.n, 1, "linear"))
-    solved = solved_for(draw, problem)
-    asking = Asking(draw, solved, [key for key in handed_on(solved) if key != "h"])
-    return asking.exercise(problem, _intro(draw, "bidirectional", sizes), draw.say("forward.why-bidirectional"))
+    problem = ProblemFile(
+        x=inputs(draw, sizes), layers=[weighted_layer(draw, bidirectional(recurrent(draw, sizes.n)), sizes.m)]
+    )
+    problem.layers.append(weighted_dense(draw, 2 * sizes.n, 1, "linear"))
+    solved = solve_drawn(draw, problem)
+    question = StepQuestion(draw, solved, [key for key in states_and_outputs(solved) if key != "h"])
+    return question.exercise(problem, _intro(draw, "bidirectional", sizes), draw.say("forward.why-bidirectional"))
 
 
 def stacked(draw: Draw) -> Exercise:
     sizes = trace_sizes(draw, (2,), (1, 2), share=2)
-    first = weighted_layer(draw, sizes.m, sizes.n, return_sequences=True)
-    second = weighted_layer(draw, sizes.n, sizes.n, **{name: first[name] for name in first.keys() & {"reset_after"}})
-    problem = {"x": inputs(draw, sizes), "layers": [first, second]}
-    solved = solved_for(draw, problem)
-    return Asking(draw, solved, handed_on(solved)).exercise(
+    first = weighted_layer(draw, recurrent(draw, sizes.n, return_sequences=True), sizes.m)
+    second = weighted_layer(draw, LayerEntry(first.type, sizes.n, reset_after=first.reset_after), sizes.n)
+    problem = ProblemFile(x=inputs(draw, sizes), layers=[first, second])
+    solved = solve_drawn(draw, problem)
+    return StepQuestion(draw, solved, states_and_outputs(solved)).exercise(
         problem, _intro(draw, "stacked", sizes), draw.say("forward.why-stacked")
     )
 
@@ -142,4 +134,8 @@ TOPIC = Topic(
         Form("bidirectional", both_ways, [HARD], prints=lambda cell: [novelty_fact("bidirectional")]),
         Form("stacked", stacked, [HARD]),
     ],
+    place=5,
+    is_by_hand=True,
+    needs_notation_note=True,
+    is_helped_by_equations=True,
 )

@@ -38,11 +38,12 @@ def _story(draw: Draw, architectures: Sequence[str]) -> list[Block]:
 
 def _exercise(draw: Draw, architectures: Sequence[str], parts: list[Part], statement: Sequence[Block] = ()) -> Exercise:
     why = draw.say(f"history.why.{architectures[-1]}")
+    timeline = [timeline_figure(draw.say)] if len(architectures) > 1 else []
     return Exercise(
         minutes=max(1, len(parts) - 1),
         statement=list(statement),
         parts=parts,
-        solution=[*[timeline_figure(draw.say)] * (len(architectures) > 1), *_story(draw, architectures)],
+        solution=[*timeline, *_story(draw, architectures)],
         why=why,
     )
 
@@ -189,4 +190,6 @@ TOPIC = Topic(
             questions=_lineage_asked,
         ),
     ],
+    place=8,
+    is_about_cells=False,
 )

@@ -1,7 +1,6 @@
 """Reading and completing a many-to-one Keras model."""
 
-from lstm_sym.document.blocks import Block, Code, Paragraph
-from lstm_sym.document.blocks import Table as TableBlock
+from lstm_sym.document.blocks import Block, Code, Paragraph, Table
 from lstm_sym.document.worked_count import shape_text, worked_count
 from lstm_sym.exercises.counting import convention, counts_of, network_counted
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
@@ -10,6 +9,7 @@ from lstm_sym.exercises.parts import choice
 from lstm_sym.exercises.snippets import keras_source
 from lstm_sym.exercises.tasks import TEXT_TASKS, Task, draw_task, recurrent, stack
 from lstm_sym.networks.cell import Declaration
+from lstm_sym.networks.layer_entry import LayerEntry
 
 _ACTIVATIONS = ("linear", "sigmoid", "softmax", "tanh")
 _LOSSES = {"linear": "mean_squared_error", "sigmoid": "binary_crossentropy", "softmax": "categorical_crossentropy"}
@@ -27,12 +27,12 @@ def read_model(draw: Draw) -> Exercise:
     task = draw_task(draw, TEXT_TASKS) if draw.level == HARD else draw_task(draw)
     layers = [recurrent(draw, task.units)]
     if draw.level == HARD:
-        layers.insert(0, {"type": "embedding", "vocab": draw.rng.pick((2000, 5000, 10000)), "units": task.features})
+        layers.insert(0, LayerEntry("embedding", task.features, vocab=draw.rng.pick((2000, 5000, 10000))))
     problem = task.problem(layers, "keras")
     source = keras_source(problem, "input_shape" if draw.level == MEDIUM else draw.plan.pick(("list", "add")))
     return Exercise(
         minutes=2,
-        problem=problem,
+        problem=problem.as_table(),
         statement=[Paragraph(say("keras.read", title=draw.title)), Code(source)],
         parts=[_size_part(task, letter, f"${letter}$") for letter in "mnkT"],
         why=say("keras.why-embedding" if draw.level == HARD else "keras.why-read"),
@@ -43,21 +43,21 @@ def complete_model(draw: Draw) -> Exercise:
     say, task = draw.say, draw_task(draw)
     is_stacked = draw.level == HARD
     problem = task.problem(stack(draw, task) if is_stacked else [recurrent(draw, task.units)], "keras")
-    blanks = {"T": "___a___", "m": "___b___", "k": "___c___"} | ({"activation": "___d___"} if draw.level > EASY else {})
-    source = keras_source(problem, blanks=blanks)
+    blanks = {"T": "___a___", "m": "___b___", "k": "___c___"}
     parts = [_size_part(task, letter, f"`{blanks[letter]}`") for letter in "Tmk"]
     if draw.level > EASY:
+        blanks["activation"] = "___d___"
         wrong = [(f"`{name}`", "wrong-activation") for name in _ACTIVATIONS]
         why = say(f"keras.why-{task.activation}")
         parts.append(choice(draw, "`___d___`", f"`{task.activation}`", wrong, why))
     if is_stacked:
-        source = source.replace("return_sequences=True", "___e___")
+        blanks["return_sequences"] = "___e___"
         wrong_arguments = ["`return_sequences=False`", "`return_state=True`", "`go_backwards=True`"]
         parts.append(choice(draw, "`___e___`", "`return_sequences=True`", wrong_arguments, say("keras.why-sequences")))
     return Exercise(
-        minutes=2 + (draw.level > EASY),
-        problem=problem,
-        statement=[Paragraph(say("keras.complete", task=task.text)), Code(source)],
+        minutes=2 if draw.level == EASY else 3,
+        problem=problem.as_table(),
+        statement=[Paragraph(say("keras.complete", task=task.text)), Code(keras_source(problem, blanks=blanks))],
         parts=parts,
         solution=[Code(keras_source(problem))],
         why=say("keras.why-read"),
@@ -84,7 +84,7 @@ def choose_lines(draw: Draw) -> Exercise:
     problem = task.problem([recurrent(draw, task.units)], "keras")
     return Exercise(
         minutes=2,
-        problem=problem,
+        problem=problem.as_table(),
         statement=[Paragraph(say("keras.choose", title=draw.title, task=task.text, **task.sizes))],
         parts=parts,
         solution=[Code(keras_source(problem))],
@@ -114,16 +114,16 @@ def read_summary(draw: Draw) -> Exercise:
     )
     shown: list[Block] = [
         Paragraph(say("keras.summary")),
-        TableBlock("llr", ["Layer", "Output Shape", "Param #"], rows),
-        convention(problem, counts, say),
+        Table("llr", ["Layer", "Output Shape", "Param #"], rows),
+        convention(problem.framework, counts, say),
     ]
     parts = [
-        Part(kind="integer", prompt=f"${letter}$", answer=task.sizes[letter], points=1 + (letter == "m"))
+        Part(kind="integer", prompt=f"${letter}$", answer=task.sizes[letter], points=2 if letter == "m" else 1)
         for letter in "nkm"
     ]
     return Exercise(
         minutes=3,
-        problem=problem,
+        problem=problem.as_table(),
         statement=shown,
         parts=parts,
         solution=[Paragraph(found), *worked_count(counts, say)],
@@ -138,9 +138,10 @@ def _in_keras(cell: Declaration) -> bool:
 TOPIC = Topic(
     "keras",
     [
-        Form("read", read_model, suits=_in_keras),
-        Form("complete", complete_model, suits=_in_keras),
-        Form("choose", choose_lines, [EASY, MEDIUM], _in_keras),
-        Form("summary", read_summary, [HARD], _in_keras, questions=network_counted),
+        Form("read", read_model, suits=_in_keras, why_is_a_hint=True),
+        Form("complete", complete_model, suits=_in_keras, why_is_a_hint=True),
+        Form("choose", choose_lines, [EASY, MEDIUM], _in_keras, why_is_a_hint=True),
+        Form("summary", read_summary, [HARD], _in_keras, questions=network_counted, why_is_a_hint=True),
     ],
+    place=6,
 )

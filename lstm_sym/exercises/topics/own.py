@@ -1,26 +1,25 @@
 """The lecturer's own problems and questions."""
 
-from math import ceil
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
-from lstm_sym.algebra.rounding import printed
+from lstm_sym.algebra.nodes import var
 from lstm_sym.derivation.count import count_quantities
-from lstm_sym.derivation.selection import needed_steps, operations
 from lstm_sym.derivation.solution import Solved, solve_problem
 from lstm_sym.document.blocks import Block, Paragraph, Text, plain
-from lstm_sym.document.maths import in_prose, symbol
 from lstm_sym.document.worked_count import worked_count
-from lstm_sym.document.worked_trace import MOST_STEPS_IN_FULL, MOST_UNITS_IN_FULL, worked_steps
+from lstm_sym.document.worked_trace import MOST_STEPS_IN_FULL, MOST_UNITS_IN_FULL
 from lstm_sym.errors import InputError, unknown
-from lstm_sym.exercises.calculating import SECONDS_PER_OPERATION, Asking, decimal_part
+from lstm_sym.exercises.calculating import StepQuestion, states_and_outputs
 from lstm_sym.exercises.counting import convention, described, layer_parts
 from lstm_sym.exercises.forms import Draw, Form, Topic
-from lstm_sym.exercises.model import LETTERS, Criterion, Exercise, Part, WrongAnswer
-from lstm_sym.exercises.topics.forward import handed_on
+from lstm_sym.exercises.model import LETTERS, Criterion, Exercise, Part
 from lstm_sym.networks.cell import Declaration
+from lstm_sym.networks.notations import split_block
 from lstm_sym.networks.problem import read_problem
+from lstm_sym.steps.selection import needed_steps
 
 
 class OwnProblem(msgspec.Struct):
@@ -41,17 +40,22 @@ class OwnQuestion(msgspec.Struct):
 
 
 def _asked(own: OwnProblem, solved: Solved) -> list[str]:
-    """`output` stands for the last layer's values, and `parameters` for the count."""
+    """`output` stands for the last layer's values, `parameters` for the count, and a joined matrix for its blocks."""
     if not own.ask:
-        last = [step.target.key for step in solved.plan.steps if step.stage == "loss"][-1:]
-        return [*handed_on(solved), *last] or ["parameters"]
-    outputs = [output.key for output in solved.plan.outputs]
-    return [name for each in own.ask for name in (outputs if each == "output" and outputs else [each.replace(" ", "")])]
+        last = [step.target.key for step in solved.unrolled.steps if step.stage == "loss"][-1:]
+        return [*states_and_outputs(solved), *last] or ["parameters"]
+    stands_for = {"output": [output.key for output in solved.unrolled.outputs]}
+    for target in (step.target for step in solved.unrolled.steps):
+        matrix, operand = split_block(target.name)
+        if operand:
+            stands_for.setdefault(var(matrix, None, target.scope, target.roles).key, []).append(target.key)
+    typed = (each.replace(" ", "") for each in own.ask)
+    return [name for each in typed for name in stands_for.get(each) or [each]]
 
 
 def check_asked(own: OwnProblem) -> None:
     solved = solve_problem(read_problem(own.problem), 4)
-    known = ["parameters", *(step.target.key for step in solved.plan.steps)]
+    known = ["parameters", *(step.target.key for step in solved.unrolled.steps)]
     for name in _asked(own, solved):
         if name not in known:
             raise unknown("quantity", name, known)
@@ -72,59 +76,49 @@ def own_problem(draw: Draw) -> Exercise:
     first = network.layers[0]
     reads = say("own.reads-words") if first.kind == "embedding" else say("own.reads", m=first.inputs)
     statement: list[Block] = [
-        *[Paragraph(plain(own.text))] * bool(own.text),
+        *([Paragraph(plain(own.text))] if own.text else []),
         Paragraph(reads),
         described(network.layers, say, in_full=True),
     ]
     parts: list[Part] = []
     solution: list[Block] = []
     if "parameters" in asked:
-        statement.append(convention({"framework": network.framework}, solved.counts, say))
+        statement.append(convention(network.framework, solved.counts, say))
         parts, solution = layer_parts(solved.counts, say), worked_count(solved.counts, say)
     minutes, values = 1 + len(parts), [name for name in asked if name not in count_quantities(solved.counts)]
     if values:
-        on_the_way = {step.target.key for step in needed_steps(solved.plan.steps, values)}
-        asking = Asking(draw, solved, [*values, *on_the_way.intersection(handed_on(solved))])
+        on_the_way = {step.target.key for step in needed_steps(solved.unrolled.steps, values)}
+        question = StepQuestion(draw, solved, [*values, *on_the_way.intersection(states_and_outputs(solved))])
         statement += [
-            Paragraph(" ".join([*_conventions(draw, solved, asking), say("backprop.compute"), say("given")])),
-            asking.shown(),
+            Paragraph(" ".join([*_conventions(draw, solved, question), say("backprop.compute"), say("given")])),
+            question.givens(),
         ]
-        parts += _value_parts(asking)
-        solution += worked_steps(asking.steps, solved.key, draw.decimals, network, say)
-        minutes += ceil(operations(asking.steps, solved.key) * SECONDS_PER_OPERATION / 60)
+        # The numbers are the lecturer's, so nothing is redrawn: a range is as wide as honest rounding makes it.
+        parts += question.parts()
+        solution += question.solution()
+        minutes += question.minutes
     return Exercise(minutes=minutes, problem=own.problem, statement=statement, parts=parts, solution=solution)
 
 
-def _value_parts(asking: Asking) -> list[Part]:
-    """The numbers are the lecturer's, so nothing is redrawn: the range is as wide as honest rounding makes it."""
-    mistaken = list(asking.calculation.mistaken_keys(asking.known))
-    parts = []
-    for step in asking.asked:
-        name = step.target.key
-        span = asking.calculation.span(name, asking.traces)
-        wrong = [
-            WrongAnswer(mistake, values[name].nested(printed))
-            for mistake, values in mistaken
-            if not all(span.admits(values[name]))
-        ]
-        parts.append(
-            decimal_part(in_prose(symbol(step.target)), asking.solved.key[name], span, quantity=name, mistakes=wrong)
-        )
-    return parts
-
-
-def _conventions(draw: Draw, solved: Solved, asking: Asking) -> list[Text]:
+def _conventions(draw: Draw, solved: Solved, question: StepQuestion) -> list[Text]:
     say, training = draw.say, solved.problem.training
-    stages = {step.stage for step in asking.steps}
-    notes = [say("own.dense")] * any(layer.kind == "dense" for layer in solved.problem.network.layers)
-    notes += [say("own.scopes")] * any(step.target.scope for step in asking.steps)
+    stages = {step.stage for step in question.steps}
+    notes = []
+    if any(layer.kind == "dense" for layer in solved.problem.network.layers):
+        notes.append(say("own.dense"))
+    if any(step.target.scope for step in question.steps):
+        notes.append(say("own.scopes"))
     if training and stages != {"forward"}:
-        notes += [say("own.output", output=symbol(solved.plan.outputs[-1])), say(f"own.loss-{training.loss}")]
-        notes += [say("solution.deltas")] * ("backward" in stages) + [say("backprop.update")] * ("update" in stages)
+        output = say.maths.symbol(solved.unrolled.outputs[-1])
+        notes += [say("own.output", output=output), say(f"own.loss-{training.loss}")]
+    if "backward" in stages:
+        notes.append(say("solution.deltas"))
+    if "update" in stages:
+        notes.append(say("backprop.update"))
     return notes
 
 
-def _question(draw: Draw) -> tuple[OwnQuestion, Any]:
+def _question(draw: Draw) -> tuple[OwnQuestion, Callable[[str], Text]]:
     own = msgspec.convert(draw.own, OwnQuestion)
 
     def text(written: str) -> Text:
@@ -159,7 +153,7 @@ def own_open(draw: Draw) -> Exercise:
     part = Part(
         kind="open",
         prompt=text(own.question),
-        answer=text(own.answer),
+        answer=text(str(own.answer)),
         points=sum(each.points for each in rubric),
         rubric=rubric,
     )
@@ -172,4 +166,6 @@ def cells_of(own: dict[str, Any]) -> list[Declaration]:
 
 
 _BUILDERS = {"problem": own_problem, "choice": own_choice, "statement": own_statement, "open": own_open}
-TOPIC = Topic("own", [Form(name, build, cells=lambda cell: []) for name, build in _BUILDERS.items()])
+TOPIC = Topic(
+    "own", [Form(name, build, cells=lambda cell: []) for name, build in _BUILDERS.items()], place=12, offered="never"
+)

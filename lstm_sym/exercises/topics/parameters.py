@@ -2,17 +2,20 @@
 
 from collections import Counter
 from dataclasses import replace
-from math import isqrt
+from math import prod
 
-from lstm_sym.algebra.nodes import var
-from lstm_sym.derivation.count import Counts, joint_formula, layer_quantity, shares_letters, total
+from msgspec import structs
+
+from lstm_sym.algebra.nodes import Addition, Multiplication, Negated, Node, added, num, var
+from lstm_sym.derivation.count import Counts, joint_formula, joint_sizes, layer_quantity, shares_letters, total
+from lstm_sym.derivation.units import solve_for_units
 from lstm_sym.document.blocks import Block, Chains, Code, Paragraph, plain
-from lstm_sym.document.maths import symbol, write
 from lstm_sym.document.worked_count import (
+    chain_of,
     count_chain,
     folds_by_matrix,
-    joint_sizes,
     sizes_text,
+    total_chain,
     worked_by_matrix,
     worked_count,
 )
@@ -29,27 +32,38 @@ from lstm_sym.exercises.counting import (
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Drawn, Form, Topic
 from lstm_sym.exercises.model import LETTERS, Exercise, Follows, Part
 from lstm_sym.exercises.snippets import keras_source, pytorch_source
-from lstm_sym.exercises.tasks import TEXT_TASKS, Table, Task, draw_task, other_units, recurrent, stack, text_network
+from lstm_sym.exercises.tasks import (
+    TEXT_TASKS,
+    Task,
+    bidirectional,
+    draw_task,
+    other_units,
+    recurrent,
+    stack,
+    text_network,
+)
 from lstm_sym.networks.cell import Declaration
 from lstm_sym.networks.cell_file import stored_cell
 from lstm_sym.networks.cells import GRU, LSTM, RNN
+from lstm_sym.networks.layer_entry import LayerEntry
+from lstm_sym.networks.problem import ProblemFile, read_problem_file
 
 
-def _layer_by_layer(draw: Draw, problem: Table, shown: list[Block], why: str = "") -> Exercise:
+def _layer_by_layer(draw: Draw, problem: ProblemFile, shown: list[Block], why: str = "") -> Exercise:
     counts, say = counts_of(problem), draw.say
     parts = layer_parts(counts, say)
     is_plain = shares_letters(counts)
     return Exercise(
-        minutes=len(parts) - 1 + (draw.level > EASY),
-        problem=problem,
-        statement=[*shown, convention(problem, counts, say)],
+        minutes=len(parts) - 1 if draw.level == EASY else len(parts),
+        problem=problem.as_table(),
+        statement=[*shown, convention(problem.framework, counts, say)],
         parts=parts,
         solution=worked_count(counts, say),
         why=say(why or ("parameters.why-plain" if is_plain else "parameters.why-stacked")),
     )
 
 
-def _in_words(draw: Draw, task: Task, problem: Table) -> list[Block]:
+def _in_words(draw: Draw, task: Task, problem: ProblemFile) -> list[Block]:
     layers = [count.layer for count in counts_of(problem)]
     return [Paragraph(draw.say("parameters.network-for", task=task.text)), described(layers, draw.say)]
 
@@ -58,7 +72,7 @@ def from_description(draw: Draw) -> Exercise:
     task = draw_task(draw)
     layers = [recurrent(draw, task.units)] if draw.level == EASY else stack(draw, task)
     if draw.level == HARD:
-        layers.append({"type": "dense", "units": other_units(draw, task, layers[1]["units"]), "activation": "relu"})
+        layers.append(LayerEntry("dense", other_units(draw, task, layers[1].units), activation="relu"))
     problem = task.problem(layers)
     return _layer_by_layer(draw, problem, _in_words(draw, task, problem))
 
@@ -77,7 +91,7 @@ def from_keras(draw: Draw) -> Exercise:
 def from_pytorch(draw: Draw) -> Exercise:
     task = draw_task(draw)
     problem = task.problem(
-        [recurrent(draw, task.units, **({"num_layers": 2} if draw.level == HARD else {}))], "pytorch"
+        [LayerEntry(draw.layer_type, task.units, num_layers=2 if draw.level == HARD else None)], "pytorch"
     )
     words = "parameters.this-stacked-module" if draw.level == HARD else "parameters.this-module"
     return _layer_by_layer(
@@ -85,10 +99,10 @@ def from_pytorch(draw: Draw) -> Exercise:
     )
 
 
-def bidirectional(draw: Draw) -> Exercise:
+def both_ways(draw: Draw) -> Exercise:
     task = draw_task(draw)
     layers = [recurrent(draw, task.units)] if draw.level == MEDIUM else stack(draw, task)
-    problem = task.problem([layer | {"bidirectional": True} for layer in layers])
+    problem = task.problem([bidirectional(layer) for layer in layers])
     return _layer_by_layer(draw, problem, _in_words(draw, task, problem), "parameters.why-bidirectional")
 
 
@@ -97,10 +111,19 @@ def encoder_decoder(draw: Draw) -> Exercise:
     ahead = task.outputs
     decoder = recurrent(draw, other_units(draw, task), return_sequences=True)
     problem = replace(task, outputs=1).problem(
-        [recurrent(draw, task.units), {"type": "repeat-vector", "times": ahead}, decoder]
+        [recurrent(draw, task.units), LayerEntry("repeat-vector", times=ahead), decoder]
     )
     shown = [*_in_words(draw, task, problem), Paragraph(draw.say("parameters.encoder-decoder"))]
     return _layer_by_layer(draw, problem, shown, "parameters.why-encoder-decoder")
+
+
+def _entries(shapes: list[tuple[int, ...]]) -> Node:
+    """How many entries these weights have, with like shapes together: 4×10×3."""
+    terms: list[Node] = []
+    for shape, count in Counter(shapes).items():
+        factors = [num(length) for length in ((count, *shape) if count > 1 else shape)]
+        terms.append(Multiplication(*factors) if len(factors) > 1 else factors[0])
+    return added(terms)
 
 
 def by_weight(draw: Draw) -> Exercise:
@@ -117,25 +140,23 @@ def by_weight(draw: Draw) -> Exercise:
     parts: list[Part] = []
     chains: list[Block] = []
     for kind, weights in ((kind, weights) for kind, weights in kinds.items() if weights):
-        sizes = [shape[0] * (*shape, 1)[1] for _, shape in weights]
-        parts.append(Part(kind="integer", prompt=say(f"parameters.ask-{kind}-weights"), answer=sum(sizes), points=1))
-        alike = Counter(shape for _, shape in weights)
-        terms = " + ".join("×".join(map(str, (count,) * (count > 1) + shape)) for shape, count in alike.items())
-        names = ", ".join(symbol(var(name)) for name, _ in weights)
-        chains += [
-            Paragraph(f"${names}$:"),
-            Chains([[f"P_{LETTERS[len(parts) - 1].lower()}", *dict.fromkeys([terms, str(sum(sizes))])]]),
-        ]
+        shapes = [tuple(say.maths.shape(shape)) for _, shape in weights]
+        answer = sum(map(prod, shapes))
+        working = [chain_of(f"P_{LETTERS[len(parts)].lower()}", _entries(shapes), num(answer))]
+        prompt = say(f"parameters.ask-{kind}-weights")
+        parts.append(Part(kind="integer", prompt=prompt, answer=answer, points=1, working=working))
+        names = ", ".join(say.maths.symbol(var(name)) for name, _ in weights)
+        chains += [Paragraph(f"${names}$:"), Chains(working)]
     follows = Follows("sum", dict.fromkeys(range(len(parts)), 1))
     parts.append(
         count_part(say("parameters.ask-whole-layer"), counts, lambda each: each[0].total, layer_quantity(1), 1, follows)
     )
     return Exercise(
         minutes=2,
-        problem=problem,
+        problem=problem.as_table(),
         statement=[
             Paragraph(say("parameters.one-layer", title=draw.title, **task.sizes)),
-            convention(problem, counts, say),
+            convention(problem.framework, counts, say),
         ],
         parts=parts,
         solution=[*chains, *worked_count(counts[:1], say)],
@@ -154,20 +175,21 @@ def _rivals(cell: Declaration) -> list[Declaration]:
 def _compared(draw: Draw, cells: list[Declaration]) -> tuple[Exercise, list[Counts]]:
     """One task and size, counted with each cell."""
     say, task = draw.say, draw_task(draw)
-    problems = [task.problem([{"type": stored_cell(cell), "units": task.units}]) for cell in cells]
+    problems = [task.problem([LayerEntry(stored_cell(cell), task.units)]) for cell in cells]
     counted = [counts_of(problem) for problem in problems]
     parts, solution = [], []
     for number, (cell, counts) in enumerate(zip(cells, counted, strict=True), 1):
         prompt = say("parameters.ask-total-with", title=plain(cell.title))
-        parts.append(count_part(prompt, counts, quantity="parameters" if number == 1 else None, points=2))
+        part = count_part(prompt, counts, quantity="parameters" if number == 1 else None, points=2)
+        parts.append(structs.replace(part, working=[total_chain(counts, f"P_{number}")]))
         solution += worked_count(counts, say, f"P_{number}")
-        if len(counts[0].groups[0].owners) == 1 and folds_by_matrix(counts):
+        if len(counts[0].groups[0].owners) == 1 and folds_by_matrix(counts, say):
             solution += worked_by_matrix(counts, say, f"P_{number}")
     intro = Paragraph(say("parameters.candidates", task=task.text, **task.sizes))
     exercise = Exercise(
         minutes=2 * len(cells),
-        problem=problems[0],
-        statement=[intro, convention(problems[0], counted[0], say)],
+        problem=problems[0].as_table(),
+        statement=[intro, convention(problems[0].framework, counted[0], say)],
         parts=parts,
         solution=solution,
         why=say("parameters.why-compared"),
@@ -178,14 +200,17 @@ def _compared(draw: Draw, cells: list[Declaration]) -> tuple[Exercise, list[Coun
 def _saving(draw: Draw, exercise: Exercise, larger: int, smaller: int, prompt: str) -> Exercise:
     many, few = exercise.parts[larger].answer, exercise.parts[smaller].answer
     follows = Follows("sum", {larger: 1, smaller: -1})
-    exercise.parts.append(Part(kind="integer", prompt=prompt, answer=many - few, points=1, follows=follows))
-    exercise.solution.append(Chains([[f"P_{larger + 1} − P_{smaller + 1}", f"{many} − {few}", str(many - few)]]))
+    working = [chain_of(f"P_{larger + 1} − P_{smaller + 1}", Addition(num(many), Negated(num(few))), num(many - few))]
+    exercise.parts.append(
+        Part(kind="integer", prompt=prompt, answer=many - few, points=1, follows=follows, working=working)
+    )
+    exercise.solution.append(Chains(working))
     return exercise
 
 
 def against_rival(draw: Draw) -> Exercise:
     exercise, counted = _compared(draw, _rival(draw.cell))
-    larger = int(total(counted[1]) > total(counted[0]))
+    larger = 1 if total(counted[1]) > total(counted[0]) else 0
     return _saving(draw, exercise, larger, 1 - larger, draw.say("parameters.ask-difference"))
 
 
@@ -196,7 +221,7 @@ def compare_cells(draw: Draw) -> Exercise:
 
 
 def _totals_compared(drawn: Drawn) -> list[object]:
-    counts = counts_of(drawn.problem)
+    counts = counts_of(read_problem_file(drawn.problem))
     *totals, _difference = drawn.answers
     return [count_question(counts, each) for each in totals]
 
@@ -207,25 +232,9 @@ def find_units(draw: Draw) -> Exercise:
     problem = task.problem([recurrent(draw, task.units)])
     counts = counts_of(problem)[: 1 if draw.level == MEDIUM else 2]
     formula, sizes, target = joint_formula(counts), joint_sizes(counts), total(counts)
-
-    def at(units: int) -> int:
-        return int(count_chain(formula, sizes | {"n": units})[-1])
-
-    # The count is a×n² + b×n + c, so three of its values settle a, b and c.
-    c, a = at(0), (at(2) - 2 * at(1) + at(0)) // 2
-    b, rest = at(1) - a - c, target - c
-    root = isqrt(b * b + 4 * a * rest)
     known = {letter: size for letter, size in sizes.items() if letter != "n"}
-    polynomial = " + ".join(
-        f"{factor}{power}" if factor > 1 or not power else power
-        for factor, power in ((a, "n^2"), (b, "n"), (c, ""))
-        if factor
-    )
-    steps = (
-        [f"frac(−{b} + √({b}^2 + 4×{a}×{rest}), 2×{a})", f"frac(−{b} + {root}, {2 * a})"]
-        if a
-        else [f"frac({rest}, {b})"]
-    )
+    found = solve_for_units(formula, known, target)
+    working = [chain_of("P", formula, found.polynomial, num(target)), chain_of("n", *found.stages, num(found.units))]
     words = say(
         f"parameters.find-{'layer' if draw.level == MEDIUM else 'network'}",
         title=draw.title,
@@ -235,12 +244,12 @@ def find_units(draw: Draw) -> Exercise:
     unequal = [Paragraph(say("formula.unequal"))] if draw.cell.depends_on("m == n") else []
     return Exercise(
         minutes=3 + draw.level,
-        problem=problem | {"layers": problem["layers"][: len(counts)]},
-        statement=[Paragraph(words), *unequal, convention(problem, counts, say)],
-        parts=[Part(kind="integer", prompt=say("parameters.ask-units"), answer=task.units, points=3)],
+        problem=structs.replace(problem, layers=problem.layers[: len(counts)]).as_table(),
+        statement=[Paragraph(words), *unequal, convention(problem.framework, counts, say)],
+        parts=[Part(kind="integer", prompt=say("parameters.ask-units"), answer=found.units, points=3, working=working)],
         solution=[
             Paragraph(say("count.with", layer=draw.title, sizes=sizes_text(known))),
-            Chains([["P", write(formula), polynomial, str(target)], ["n", *steps, str(task.units)]]),
+            Chains(working),
             Paragraph(say("parameters.check")),
             Chains([count_chain(formula, sizes)]),
         ],
@@ -260,12 +269,16 @@ def doubling(draw: Draw) -> Exercise:
     third = count_part(say("parameters.ask-doubled", letter=letter), wider, points=2)
     return Exercise(
         minutes=3,
-        problem=problem,
+        problem=problem.as_table(),
         statement=[
             Paragraph(say("parameters.one-layer", title=draw.title, **task.sizes)),
-            convention(problem, counts, say),
+            convention(problem.framework, counts, say),
         ],
-        parts=[first, second, third],
+        parts=[
+            first,
+            structs.replace(second, working=[total_chain(counts)]),
+            structs.replace(third, working=[total_chain(wider)]),
+        ],
         solution=[*worked_count(counts, say), Paragraph(say("parameters.no-timesteps")), *worked_count(wider, say)],
         why=say(f"parameters.why-doubled-{letter}"),
     )
@@ -287,8 +300,10 @@ TOPIC = Topic(
             suits=lambda cell: "pytorch" in cell.classes,
             questions=network_counted,
         ),
-        Form("bidirectional", bidirectional, [MEDIUM, HARD], questions=network_counted),
+        Form("bidirectional", both_ways, [MEDIUM, HARD], questions=network_counted),
         Form("compare", compare_cells, [MEDIUM, HARD], cells=_rivals, questions=_totals_compared),
         Form("encoder-decoder", encoder_decoder, [HARD], questions=network_counted),
     ],
+    place=1,
+    is_helped_by_equations=True,
 )

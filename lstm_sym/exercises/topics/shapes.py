@@ -1,11 +1,14 @@
 """Shapes of weights, states and layer outputs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from lstm_sym.algebra.nodes import var
+from lstm_sym.algebra.arrays import scalar
+from lstm_sym.algebra.nodes import Node, var
+from lstm_sym.algebra.working import value_of
 from lstm_sym.derivation.count import DENSE_LETTERS
-from lstm_sym.document.blocks import Block, Code, Paragraph, Text, plain
-from lstm_sym.document.maths import at_step, symbol
+from lstm_sym.document.blocks import Block, Code, Maths, Paragraph, Text, plain
+from lstm_sym.document.maths import write_count
+from lstm_sym.document.shown_weights import ShownWeight, shown_weights
 from lstm_sym.document.worked_count import shape_text
 from lstm_sym.exercises.counting import counts_of, described
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
@@ -14,25 +17,36 @@ from lstm_sym.exercises.snippets import keras_source
 from lstm_sym.exercises.tasks import TEXT_TASKS, Task, draw_task, recurrent, stack, text_network
 from lstm_sym.networks.cell import build_cell
 from lstm_sym.networks.network import dense_cell
-from lstm_sym.networks.sizing import Weight
 
 
-def _shape_part(task: Task, prompt: Text, letters: Sequence[str]) -> Part:
-    answer = [task.sizes[letter] for letter in letters]
+def _shape_part(task: Task, symbol: Maths, lengths: Sequence[Node]) -> Part:
+    """Asks for a shape whose axes have these lengths, given as formulas in the sizes."""
+    sizes = {letter: scalar(size) for letter, size in task.sizes.items()}
+    answer = [int(value_of(length, sizes).entries[0]) for length in lengths]
     mistakes = [WrongAnswer("transposed-shape", answer[::-1])] if answer != answer[::-1] else []
-    return Part(
-        kind="shape", prompt=prompt, answer=answer, points=1, mistakes=mistakes, why=f"$({', '.join(letters)})$"
-    )
+    why = f"$({', '.join(map(write_count, lengths))})$"
+    return Part(kind="shape", prompt=f"${symbol}$", answer=answer, points=1, mistakes=mistakes, why=why)
 
 
-def _weight_part(task: Task, weight: Weight, is_output: bool = False) -> Part:
-    letters = [DENSE_LETTERS[letter] for letter in weight.shape] if is_output else weight.shape
-    return _shape_part(task, f"${symbol(var(weight.name))}$", letters)
+def _value_part(draw: Draw, task: Task, name: str, size: str) -> Part:
+    return _shape_part(task, draw.say.maths.at_step(name), [var(size)])
 
 
-def _one_of_each_shape(draw: Draw) -> list[Weight]:
-    by_shape = {weight.shape: weight for weight in draw.plan.shuffled(draw.general.weights)}
-    return [weight for weight in draw.general.weights if weight in by_shape.values()]
+def _weight_part(draw: Draw, task: Task, weight: ShownWeight, letters: Mapping[str, str]) -> Part:
+    maths = draw.say.maths
+    return _shape_part(task, maths.write(weight.symbol), maths.shape(weight.lengths(letters)))
+
+
+def _output_parts(draw: Draw, task: Task) -> list[Part]:
+    """The dense layer's matrix and bias."""
+    weights = shown_weights(dense_cell("linear", True, False), draw.say.maths)
+    return [_weight_part(draw, task, weight, DENSE_LETTERS) for weight in weights]
+
+
+def _one_of_each_shape(draw: Draw) -> list[ShownWeight]:
+    weights = shown_weights(draw.general, draw.say.maths)
+    by_shape = {weight.axes: weight for weight in draw.plan.shuffled(weights)}
+    return [weight for weight in weights if weight in by_shape.values()]
 
 
 def _plain_network(draw: Draw) -> Task:
@@ -44,7 +58,7 @@ def _plain_network(draw: Draw) -> Task:
 def _about_one_layer(draw: Draw, task: Task, intro: Text, parts: list[Part]) -> Exercise:
     return Exercise(
         minutes=2,
-        problem=task.problem([recurrent(draw, task.units)]),
+        problem=task.problem([recurrent(draw, task.units)]).as_table(),
         statement=[Paragraph(intro), Paragraph(draw.say("shapes.convention"))],
         parts=parts,
         why=draw.say("shapes.why-weights", **task.sizes),
@@ -53,9 +67,9 @@ def _about_one_layer(draw: Draw, task: Task, intro: Text, parts: list[Part]) -> 
 
 def of_weights(draw: Draw) -> Exercise:
     task = _plain_network(draw)
-    parts = [_weight_part(task, weight) for weight in _one_of_each_shape(draw)]
+    parts = [_weight_part(draw, task, weight, {}) for weight in _one_of_each_shape(draw)]
     if draw.level > EASY:
-        parts += [_weight_part(task, weight, True) for weight in dense_cell("linear", True, False).weights]
+        parts += _output_parts(draw, task)
     intro = draw.say(
         "shapes.network" if draw.level == EASY else "shapes.for-task", title=draw.title, task=task.text, **task.sizes
     )
@@ -66,9 +80,9 @@ def of_states(draw: Draw) -> Exercise:
     task, cell = _plain_network(draw), draw.general
     names = dict.fromkeys([draw.plan.pick(cell.names), *cell.states])
     parts = [
-        _shape_part(task, f"${at_step('x')}$", ["m"]),
-        *(_shape_part(task, f"${at_step(name)}$", [cell.lengths[name]]) for name in names),
-        _shape_part(task, "$y$", ["k"]),
+        _value_part(draw, task, "x", "m"),
+        *(_value_part(draw, task, name, cell.lengths[name]) for name in names),
+        _shape_part(task, draw.say.maths.symbol(var("output")), [var("k")]),
     ]
     intro = draw.say(
         "shapes.network" if draw.level == EASY else "shapes.for-task", title=draw.title, task=task.text, **task.sizes
@@ -79,13 +93,18 @@ def of_states(draw: Draw) -> Exercise:
 def from_known_shapes(draw: Draw) -> Exercise:
     """Two shapes are given, and the others follow."""
     say, task = draw.say, _plain_network(draw)
-    known = next(weight for weight in draw.general.weights if weight.shape == ("n", "m"))
-    asked = [weight for weight in _one_of_each_shape(draw) if weight.shape != known.shape]
-    parts = [_shape_part(task, f"${at_step('x')}$", ["m"]), *(_weight_part(task, weight) for weight in asked)]
-    parts.append(_weight_part(task, dense_cell("linear", True, False).weights[0], True))
-    shapes = {"weight": shape_text((task.units, task.features)), "output": shape_text((task.outputs,))}
+    weights = shown_weights(draw.general, say.maths)
+    known = next(each for each in weights if any(block.shape == ("n", "m") for block in each.blocks))
+    asked = [_weight_part(draw, task, weight, {}) for weight in _one_of_each_shape(draw) if weight.axes != known.axes]
+    intro = say(
+        "shapes.known",
+        title=draw.title,
+        name=say.maths.write(known.symbol),
+        weight=shape_text(_weight_part(draw, task, known, {}).answer),
+        output=shape_text((task.outputs,)),
+    )
     return _about_one_layer(
-        draw, task, say("shapes.known", title=draw.title, name=symbol(var(known.name)), **shapes), parts
+        draw, task, intro, [_value_part(draw, task, "x", "m"), *asked, _output_parts(draw, task)[0]]
     )
 
 
@@ -103,7 +122,8 @@ def of_layer_outputs(draw: Draw) -> Exercise:
         shape = list(layer.output_shape)
         other = [None, layer.width] if layer.returns_sequence else [None, task.timesteps, layer.width]
         mistakes = [WrongAnswer("wrong-time-axis", other)]
-        mistakes += [WrongAnswer("undoubled-width", [*shape[:-1], layer.units])] * layer.doubles_width
+        if layer.doubles_width:
+            mistakes.append(WrongAnswer("undoubled-width", [*shape[:-1], layer.units]))
         prompt = say("shapes.ask-layer", number=number, title=plain(layer.title))
         parts.append(Part(kind="shape", prompt=prompt, answer=shape, points=1, mistakes=mistakes))
     intro = "shapes.reads-words" if draw.level == HARD else "shapes.reads"
@@ -112,7 +132,7 @@ def of_layer_outputs(draw: Draw) -> Exercise:
         shown = [Paragraph(say("parameters.this-model")), Code(keras_source(problem))]
     return Exercise(
         minutes=2,
-        problem=problem,
+        problem=problem.as_table(),
         statement=[*shown, Paragraph(say("shapes.batch"))],
         parts=parts,
         why=say("shapes.why-outputs"),
@@ -130,7 +150,7 @@ def of_keras_arrays(draw: Draw) -> Exercise:
     parts.append(Part(kind="shape", prompt=say("shapes.dense-kernel"), answer=[task.units, task.outputs], points=1))
     return Exercise(
         minutes=3,
-        problem=problem,
+        problem=problem.as_table(),
         statement=[Paragraph(say("shapes.keras-arrays")), Code(keras_source(problem))],
         parts=parts,
         why=say("shapes.why-keras", sets=sets, wide=wide, **task.sizes),
@@ -140,15 +160,18 @@ def of_keras_arrays(draw: Draw) -> Exercise:
 TOPIC = Topic(
     "shapes",
     [
-        Form("weights", of_weights, [EASY, MEDIUM]),
-        Form("states", of_states, [EASY, MEDIUM]),
-        Form("outputs", of_layer_outputs),
+        Form("weights", of_weights, [EASY, MEDIUM], why_is_a_hint=True),
+        Form("states", of_states, [EASY, MEDIUM], why_is_a_hint=True),
+        Form("outputs", of_layer_outputs, why_is_a_hint=True),
         Form(
             "known",
             from_known_shapes,
             [MEDIUM, HARD],
             lambda cell: ("n", "m") in [each.shape for each in build_cell(cell).weights],
+            why_is_a_hint=True,
         ),
         Form("keras", of_keras_arrays, [HARD], lambda cell: "keras" in cell.classes),
     ],
+    place=3,
+    needs_notation_note=True,
 )

@@ -1,46 +1,52 @@
-"""Some steps of a problem as a student meets them: the key, the honest results and the mistaken ones.
+"""Some steps as a student meets them: the key, the honest results and the mistaken ones.
 
 Setting an exercise and marking it both go through here, so they cannot disagree.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.nodes import Values
 from lstm_sym.algebra.rounding import RoundingMode, Span, accepted_span, rounding
-from lstm_sym.derivation.forward import Step
-from lstm_sym.derivation.mistakes import mistaken_steps
-from lstm_sym.derivation.trace import trace
-from lstm_sym.networks.problem import Problem
+from lstm_sym.steps.selection import needed_steps
+from lstm_sym.steps.step import Mistake, Procedure, Step
+from lstm_sym.steps.trace import trace
 
 
 @dataclass(frozen=True)
 class Calculation:
-    problem: Problem
     steps: Sequence[Step]
     decimals: int
+    mistakes: Sequence[Mistake] = ()
+
+    @classmethod
+    def of(cls, procedure: Procedure, wanted: Iterable[str], known: Collection[str], decimals: int) -> "Calculation":
+        """The part of a procedure that leads from the `known` values to the `wanted` ones."""
+        return cls(needed_steps(procedure.steps, wanted, known), decimals, procedure.mistakes)
 
     def traces_by_rounding_mode(self, known: Values) -> list[dict[str, Array]]:
-        """The values by each way of rounding."""
+        """Every value, by each honest way of rounding."""
         return [trace(self.steps, known, rounding(mode, self.decimals)) for mode in RoundingMode]
 
     def as_key(self, known: Values) -> dict[str, Array]:
+        """Every value, as the key rounds it."""
         return trace(self.steps, known, rounding(RoundingMode.PRODUCTS, self.decimals))
 
     def span(self, name: str, traces: Sequence[Values]) -> Span:
+        """The accepted range of one value."""
         return accepted_span([values[name] for values in traces], self.decimals)
 
     def mistaken(self, only_at: Collection[str] | None = None) -> Iterator[tuple[str, "Calculation"]]:
         """This calculation as each mistake would have it, made throughout or `only_at` some steps."""
-        for mistake, changed in mistaken_steps(self.problem.network, self.problem.training):
+        for mistake in self.mistakes:
             steps = [
-                changed.get(step.target.key, step) if only_at is None or step.target.key in only_at else step
+                mistake.changes.get(step.target.key, step) if only_at is None or step.target.key in only_at else step
                 for step in self.steps
             ]
             if steps != list(self.steps):
-                yield mistake, Calculation(self.problem, steps, self.decimals)
+                yield mistake.id, Calculation(steps, self.decimals)
 
     def mistaken_keys(self, known: Values) -> Iterator[tuple[str, Values]]:
         """What the key would print after each mistake. A mistake that leads to ln 0 has no result."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from lstm_sym.algebra.nodes import MatrixProduct, Negated, Node, Transposed, Values, Var
 from lstm_sym.algebra.working import value_of
-from lstm_sym.derivation.forward import Step
+from lstm_sym.steps.step import Step
 
 
 def needed_steps(steps: Sequence[Step], wanted: Iterable[str], known: Collection[str] = ()) -> list[Step]:

@@ -6,7 +6,7 @@ from decimal import localcontext
 from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.nodes import Values
 from lstm_sym.algebra.rounding import CONTEXT, Rounding
-from lstm_sym.derivation.forward import Step
+from lstm_sym.steps.step import Step
 
 
 def trace(steps: Iterable[Step], known: Values, rounding: Rounding) -> dict[str, Array]:

@@ -1,0 +1,1 @@
+"""A calculation as named steps, whatever made them: computing it, choosing from it, and its mistakes."""
