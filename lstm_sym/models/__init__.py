@@ -1,10 +1,16 @@
-"""A user's Keras or PyTorch model as a problem file's table, without running it or needing either framework.
+"""Read a user's Keras or PyTorch model as a problem, without running it or needing either framework.
+
+    >>> problem_from_source("Sequential([Input((50, 1)), LSTM(10)])")
+    {'framework': 'keras', 'input': {'timesteps': 50, 'features': 1}, 'layers': [{'type': 'lstm', 'units': 10}]}
+
+The modules, in the order that a model passes through them:
 
     source  → pasted → interpreter ┐
-                                   ├→ a Model of layer Calls → entries → chain → the table
+                                   ├→ a Model of LayerCalls → entries → chain → a ProblemDict
     archive → config ──────────────┘
 
-Whatever may change the count and is not understood is an InputError. To add a layer, add a row to signatures.py.
+Whatever may change the parameter count and is not understood is an InputError. To add a layer, add a row to
+signatures.py.
 """
 
 from lstm_sym.models.archive import problem_from_archive

@@ -1,4 +1,4 @@
-"""A `.keras` file: a zip whose config.json describes the model. Its weights are never read."""
+"""Read a `.keras` file: a zip whose config.json describes the model. Its weights are never read."""
 
 import json
 import zipfile
@@ -7,13 +7,14 @@ from os import PathLike
 
 from lstm_sym import limits
 from lstm_sym.errors import InputError
-from lstm_sym.models.calls import Table
+from lstm_sym.models.calls import ProblemDict
 from lstm_sym.models.config import problem_from_config
 
 _NOT_KERAS = "is not a whole .keras archive; save it again with model.save('model.keras'), or use model.to_json()"
 
 
-def problem_from_archive(path: str | PathLike[str]) -> Table:
+def problem_from_archive(path: str | PathLike[str]) -> ProblemDict:
+    """Read the file that `model.save("model.keras")` wrote as a problem."""
     content = _config_bytes(path)
     try:
         config = json.loads(content)
@@ -23,6 +24,7 @@ def problem_from_archive(path: str | PathLike[str]) -> Table:
 
 
 def _config_bytes(path: str | PathLike[str]) -> bytes:
+    """Unpack config.json, up to the limit on a file's size."""
     try:
         with zipfile.ZipFile(path) as archive:
             # zipfile unpacks the other methods in one piece, however little is asked for.

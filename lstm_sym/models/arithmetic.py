@@ -9,7 +9,8 @@ from lstm_sym import limits
 from lstm_sym.models.calls import Unknown
 
 Scalar = int | float | str | None
-MOST_ITEMS = 10_000
+AnyKey = Any  # an index, a slice or a dict's key, which may not suit its container
+MAX_ITEMS = 10_000  # in one list or tuple
 
 
 def _power(base: float, exponent: float) -> object:
@@ -17,7 +18,7 @@ def _power(base: float, exponent: float) -> object:
     return base**exponent if abs(float(base) ** exponent) <= limits.MAGNITUDE else float("inf")
 
 
-_ON_NUMBERS: dict[object, Callable[..., object]] = {
+_ON_NUMBERS: dict[type[ast.AST] | str, Callable[..., object]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -39,12 +40,18 @@ _ON_NUMBERS: dict[object, Callable[..., object]] = {
 
 
 def bounded(node: ast.AST, value: object) -> object:
+    """Return `value`, or an Unknown if it is a number that is complex or beyond the limit."""
     too_large = isinstance(value, int | float) and not abs(value) <= limits.MAGNITUDE
-    return Unknown(node, why="is too large") if too_large or isinstance(value, complex) else value
+    if too_large or isinstance(value, complex):
+        return Unknown(node, why="is too large")
+    return value
 
 
-def computed(node: ast.AST, operation: object, operands: Sequence[Any]) -> object:
-    """`operation` is an operator's class or a built-in's name."""
+def apply_operation(node: ast.AST, operation: type[ast.AST] | str, operands: Sequence[object]) -> object:
+    """Apply an operator or a built-in: `ast.Mult` on [4, 8] gives 32, and "len" on [(5, 2)] gives 2.
+
+    The result is an Unknown if an operand is, or if the operation is not supported or fails.
+    """
     for operand in operands:
         if isinstance(operand, Unknown):
             return Unknown(operand.node, why=operand.why)
@@ -61,16 +68,18 @@ def computed(node: ast.AST, operation: object, operands: Sequence[Any]) -> objec
         case "len", tuple() | list() | dict() | str() as items:
             return len(items)
         case (ast.Add, tuple() as left, tuple() as right) | (ast.Add, list() as left, list() as right):
-            return operator.add(left, right) if len(left) + len(right) <= MOST_ITEMS else Unknown(node, "made")
+            if len(left) + len(right) > MAX_ITEMS:
+                return Unknown(node, "call_result")
+            return operator.add(left, right)
         case (ast.Is | ast.IsNot, value, None | True | False as other):
-            return (value is other) == (operation is ast.Is)
+            return value is other if operation is ast.Is else value is not other
         case ast.Eq | ast.NotEq, left, right if isinstance(left, Scalar) and isinstance(right, Scalar):
-            return (left == right) == (operation is ast.Eq)
+            return left == right if operation is ast.Eq else left != right
     return Unknown(node)
 
 
-def item(container: object, key: Any) -> object:
-    """Raises LookupError where the item is not known."""
+def get_item(container: object, key: AnyKey) -> object:
+    """Return `container[key]` for a tuple, list or dict. Raise LookupError where the item is not known."""
     parts = (key.start, key.stop, key.step) if isinstance(key, slice) else (key,)
     if not isinstance(container, tuple | list | dict) or not all(isinstance(part, Scalar) for part in parts):
         raise LookupError

@@ -1,4 +1,4 @@
-"""What is known about code from outside the user's file, by its name."""
+"""Judge external code, which the user's file calls but does not define, by its name."""
 
 import builtins
 import re
@@ -12,32 +12,60 @@ _KERAS = re.compile(r"(?:(?:tensorflow|tf)\.(?:python\.)?)?(?:keras|tf_keras)(?:
 _PYTORCH = re.compile(r"(?:torch\.)?nn(?:\.parameter|\.modules(?:\.[a-z]+)?)?")
 
 # Built-ins that neither change nor keep what they are given.
-READERS = ("print", "len", "isinstance", "issubclass", "type", "str", "repr", "id", "hasattr", "getattr", "super")
+READ_ONLY_BUILTINS = (
+    "print",
+    "len",
+    "isinstance",
+    "issubclass",
+    "type",
+    "str",
+    "repr",
+    "id",
+    "hasattr",
+    "getattr",
+    "super",
+)
 # Calls that add or remove parameters, whatever they are called on.
-REWIRING = re.compile(
+PARAMETER_CHANGING_CALLS = re.compile(
     r"add_(weight|variable|module)|register_(parameter|parametrization|module)|set_submodule|weight_norm|enable_lora"
     r"|quantize\w*|__(set|del)attr__"
 )
-# Methods that do so when called on a model or a piece of one.
-EDITING = ("add", "append", "extend", "insert", "pop", "remove", "clear", "update")
-RETURNING_SELF = ("to", "cuda", "cpu", "float", "double", "half", "train", "eval", "apply", "requires_grad_")
-RETURNING_PARTS = re.compile(r"get_(layer|submodule)|(named_)?(modules|children)")
+# Methods that add or remove layers when called on a model or a piece of one.
+LAYER_CHANGING_METHODS = ("add", "append", "extend", "insert", "pop", "remove", "clear", "update")
+METHODS_RETURNING_SELF = ("to", "cuda", "cpu", "float", "double", "half", "train", "eval", "apply", "requires_grad_")
+METHODS_RETURNING_LAYERS = re.compile(r"get_(layer|submodule)|(named_)?(modules|children)")
 # Attributes of a model or a piece of one that may be set freely.
-SETTINGS = ("trainable", "requires_grad", "data", "grad", "name", "_name", "lr", "learning_rate", "stop_training")
-WEIGHTS = re.compile(r"(weight|bias)(_[ih][hr]\w*)?|kernel|embeddings")
+HARMLESS_ATTRIBUTES = (
+    "trainable",
+    "requires_grad",
+    "data",
+    "grad",
+    "name",
+    "_name",
+    "lr",
+    "learning_rate",
+    "stop_training",
+)
+WEIGHT_ATTRIBUTES = re.compile(r"(weight|bias)(_[ih][hr]\w*)?|kernel|embeddings")
 
-_USING = re.compile(
+# Words in the name of a function that uses a model without changing its layers.
+_HARMLESS_WORDS = re.compile(
     r"train(er|ing)?|fit|eval(uate)?|test|validate|predict|forecast|generate|plot|show|display|summary|print|log"
     r"|save|dump|export|load|checkpoint|count|init|parallel|compile|trace|script|deepcopy|accuracy|stopping"
 )
 
 
-def layer_framework(path: str, torch_in_view: bool) -> Framework | None:
-    """Whose layer or model class `path` is. `torch_in_view` says that torch.nn was imported with a star."""
+def layer_framework(path: str, torch_star_imported: bool) -> Framework | None:
+    """The framework that a layer or model class belongs to: "pytorch" for "nn.LSTM", None for "np.array".
+
+    `torch_star_imported` says that the file has `from torch.nn import *`, so that a bare `LSTM` is PyTorch's.
+    """
     module, _, name = path.rpartition(".")
     if not name[:1].isupper() or name.endswith(("Loss", "Parallel")):
         return None
-    if _PYTORCH.fullmatch(module) or (not module and torch_in_view and name in (*SIGNATURES["pytorch"], "Sequential")):
+    if _PYTORCH.fullmatch(module) or (
+        not module and torch_star_imported and name in (*SIGNATURES["pytorch"], "Sequential")
+    ):
         return "pytorch"
     if module in ("layers", "models", ""):
         is_known = name in (*SIGNATURES["keras"], "Sequential", "Model")
@@ -46,7 +74,7 @@ def layer_framework(path: str, torch_in_view: bool) -> Framework | None:
 
 
 def returns_data(path: str) -> bool:
-    """Whether calling it cannot give a layer."""
+    """Whether a function surely returns data and no layer: true of "np.zeros", false of "torch.load"."""
     parts = path.split(".")
     if parts[0] in ("torch", "nn"):
         return parts[-1].endswith("Loss") or not re.search(r"load|hub|jit|compile|\.ao\.|nn\.(?!init|func)", path)
@@ -54,7 +82,7 @@ def returns_data(path: str) -> bool:
 
 
 def may_be_a_layer(path: str) -> bool:
-    """Whether a call that stands beside bare layers could be one more."""
+    """Whether an external call could make a layer that we do not know: "Attention", "BertModel.from_pretrained"."""
     parts = path.split(".")
     if "applications" in parts or "from_pretrained" in parts:
         return True
@@ -65,4 +93,4 @@ def may_be_a_layer(path: str) -> bool:
 
 def only_uses_a_model(name: str) -> bool:
     """Whether a function's name says that it leaves the layers alone: plot_model, DataParallel."""
-    return any(_USING.fullmatch(word.lower()) for word in re.findall("[A-Z]?[a-z]+", name))
+    return any(_HARMLESS_WORDS.fullmatch(word.lower()) for word in re.findall("[A-Z]?[a-z]+", name))

@@ -1,4 +1,7 @@
-"""Parsing code as people paste it. Cleaning keeps every line in its place, so messages name the right one."""
+"""Parse code as people paste it: with Markdown fences, `>>>` prompts, notebook magics or curly quotes.
+
+Cleaning keeps every line in its place, so messages name the right one.
+"""
 
 import ast
 import re
@@ -19,6 +22,7 @@ _CODE = re.compile(r"\s*(?:[\w.]+\(|[\w.\[\]'\", ]+?[-+*/]?=[^=]|[\])]|(?:if|els
 
 
 def parse(text: str) -> ast.Module:
+    """Parse `text` as Python, cleaning it first only if it does not parse as it is."""
     if len(text) > limits.SOURCE_CHARACTERS:
         raise InputError(f"is longer than the limit of {limits.SOURCE_CHARACTERS:,} characters; keep only the model")
     if "\0" in text:
@@ -38,30 +42,47 @@ def parse(text: str) -> ast.Module:
 
 
 def _cleaned(text: str) -> str:
+    """Remove fences, prompts, magics, comment lines and the common indent, and straighten the quotes."""
     lines = list(_without_fences(re.split(r"\r\n?|\n", text.translate(_TYPOGRAPHY))))
     if any(line.lstrip().startswith((">>>", "In [")) for line in lines):
-        lines = [line[prompt.end() :] if (prompt := _PROMPT.match(line)) else _if_code(line) for line in lines]
+        lines = [_without_prompt(line) for line in lines]
     lines = ["" if line.lstrip().startswith("#") and '"""' not in line else _without_magic(line) for line in lines]
     return dedent("\n".join(lines))
 
 
 def _without_fences(lines: list[str]) -> Iterator[str]:
+    """Yield the lines, blanking Markdown fences, blocks in other languages and the prose between blocks."""
     fences = sum(bool(_FENCE.match(line)) for line in lines)
-    language: str | None = None
+    language: str | None = None  # of the open fence; None outside one
     for line in lines:
         if fence := _FENCE.match(line):
             language = fence[1].lower() if language is None else None
             yield ""
         elif fences < 2 or (language is not None and re.match(r"$|i?py", language)):
             yield line
+        elif language is None:
+            yield _blank_unless_code(line)
         else:
-            yield _if_code(line) if language is None else ""
+            yield ""
 
 
-def _if_code(line: str) -> str:
+def _without_prompt(line: str) -> str:
+    """`>>> x = 1` gives `x = 1`. A line with no prompt is output, unless it looks like code."""
+    if prompt := _PROMPT.match(line):
+        return line[prompt.end() :]
+    return _blank_unless_code(line)
+
+
+def _blank_unless_code(line: str) -> str:
     return line if _CODE.match(line[:200]) else ""
 
 
 def _without_magic(line: str) -> str:
-    # An indented one may be all that its block holds.
-    return _MAGIC.sub(lambda magic: magic[1] + ("pass" if magic[1] and magic[2] else ""), line)
+    """Remove a notebook command: `!pip install keras` goes whole, and `%time f()` leaves `f()`."""
+    magic = _MAGIC.match(line)
+    if not magic:
+        return line
+    indent, command = magic.groups()
+    if indent and command:
+        return indent + "pass"  # it may be all that its block holds
+    return indent + line[magic.end() :]

@@ -3,23 +3,26 @@
 from dataclasses import dataclass
 
 from lstm_sym.errors import InputError
-from lstm_sym.models.calls import Call, not_understood, shown
+from lstm_sym.models.calls import LayerCall, not_understood, quoted
 from lstm_sym.networks.network import Framework
 
 
 @dataclass(frozen=True)
 class Signature:
-    kind: str  # a problem file's layer type, or one of: input, wrapper, activation, unchanged, flatten, pooling
-    positional: str = ""
-    keywords: str = ""
+    """What a layer class is, and which arguments its constructor takes."""
+
+    layer_type: str  # a problem file's layer type, or one of: input, wrapper, activation, unchanged, flatten, pooling
+    positional: str = ""  # names in order, separated by spaces
+    keywords: str = ""  # further names, allowed only as keywords
 
     @property
-    def is_inert(self) -> bool:
-        """Whether no argument can give it parameters or change the next layer's."""
-        return self.kind in ("dropout", "unchanged")
+    def ignores_arguments(self) -> bool:
+        """Whether its arguments can be ignored: none gives it parameters or changes the next layer's."""
+        return self.layer_type in ("dropout", "unchanged")
 
 
-def _each(names: str, signature: Signature) -> dict[str, Signature]:
+def _for_classes(names: str, signature: Signature) -> dict[str, Signature]:
+    """Give one signature to several classes, whose names are separated by spaces."""
     return dict.fromkeys(names.split(), signature)
 
 
@@ -34,10 +37,12 @@ _TUNING = "lora_rank lora_alpha quantization_config"
 _TRAINING_ONLY = ("_initializer", "_regularizer", "_constraint")
 
 _KERAS = {
-    **_each("Input InputLayer", Signature("input", "shape batch_size", _INPUT)),
-    **_each("LSTM LSTMCell", Signature("lstm", _GATED, _RECURRENT)),
-    **_each("GRU GRUCell", Signature("gru", _GATED, f"{_RECURRENT} reset_after")),
-    **_each("SimpleRNN SimpleRNNCell", Signature("rnn", "units activation use_bias kernel_initializer", _RECURRENT)),
+    **_for_classes("Input InputLayer", Signature("input", "shape batch_size", _INPUT)),
+    **_for_classes("LSTM LSTMCell", Signature("lstm", _GATED, _RECURRENT)),
+    **_for_classes("GRU GRUCell", Signature("gru", _GATED, f"{_RECURRENT} reset_after")),
+    **_for_classes(
+        "SimpleRNN SimpleRNNCell", Signature("rnn", "units activation use_bias kernel_initializer", _RECURRENT)
+    ),
     "RNN": Signature("wrapper", "cell return_sequences return_state go_backwards stateful unroll", _SEQUENCE),
     "Bidirectional": Signature("wrapper", "layer merge_mode weights backward_layer"),
     "TimeDistributed": Signature("wrapper", "layer"),
@@ -45,13 +50,13 @@ _KERAS = {
     "Embedding": Signature("embedding", "input_dim output_dim embeddings_initializer", f"mask_zero sparse {_TUNING}"),
     "RepeatVector": Signature("repeat-vector", "n"),
     "Flatten": Signature("flatten", "data_format"),
-    **_each(
+    **_for_classes(
         "GlobalAveragePooling1D GlobalAvgPool1D GlobalMaxPooling1D GlobalMaxPool1D",
         Signature("pooling", "data_format keepdims"),
     ),
-    **_each("Dropout SpatialDropout1D GaussianDropout AlphaDropout", Signature("dropout")),
+    **_for_classes("Dropout SpatialDropout1D GaussianDropout AlphaDropout", Signature("dropout")),
     "Activation": Signature("activation", "activation"),
-    **_each(
+    **_for_classes(
         "ReLU LeakyReLU ELU ThresholdedReLU Softmax Masking GaussianNoise ActivityRegularization Identity "
         "UnitNormalization Rescaling",
         Signature("unchanged"),
@@ -70,9 +75,9 @@ _PYTORCH = {
     "Embedding": Signature(
         "embedding", "num_embeddings embedding_dim padding_idx max_norm norm_type scale_grad_by_freq sparse _weight"
     ),
-    **_each("Dropout Dropout1d Dropout2d AlphaDropout", Signature("dropout")),
+    **_for_classes("Dropout Dropout1d Dropout2d AlphaDropout", Signature("dropout")),
     # Every PyTorch layer states its own input width, so even those that reshape leave the count alone.
-    **_each(
+    **_for_classes(
         "ReLU ReLU6 LeakyReLU ELU SELU CELU GELU SiLU Mish GLU Tanh Hardtanh Sigmoid Hardsigmoid LogSigmoid Softplus "
         "Softsign Softmax LogSoftmax Identity Flatten Unflatten MaxPool1d AvgPool1d AdaptiveMaxPool1d "
         "AdaptiveAvgPool1d",
@@ -84,16 +89,20 @@ SIGNATURES: dict[Framework, dict[str, Signature]] = {"keras": _KERAS, "pytorch":
 _ALWAYS_ALLOWED: dict[Framework, str] = {"keras": _ANY_LAYER, "pytorch": "device dtype"}
 
 
-def signature_of(call: Call) -> Signature:
+def signature_of(call: LayerCall) -> Signature:
+    """Look up a layer's signature, or raise if the layer is not one that can be counted."""
     if call.name not in SIGNATURES[call.framework]:
-        raise not_understood(shown(call))
+        raise not_understood(quoted(call))
     return SIGNATURES[call.framework][call.name]
 
 
-def arguments_of(call: Call) -> dict[str, object]:
-    """Every argument by its name."""
+def arguments_of(call: LayerCall) -> dict[str, object]:
+    """A call's arguments by name: `LSTM(10, "relu")` gives {"units": 10, "activation": "relu"}.
+
+    Raises for an argument that the signature does not list.
+    """
     signature = signature_of(call)
-    if signature.is_inert:
+    if signature.ignores_arguments:
         return dict(call.keywords)
     names = signature.positional.split()
     if len(call.positional) > len(names):

@@ -1,63 +1,72 @@
-"""Finding the one model in a file of Keras or PyTorch source."""
+"""Find the one model in a file of Keras or PyTorch source."""
 
 import ast
 from collections.abc import Iterator
 from itertools import islice
 
 from lstm_sym.errors import InputError, located
-from lstm_sym.models.calls import Call, Model, Table, Unknown, shown
-from lstm_sym.models.chain import table_of
-from lstm_sym.models.expressions import Progress
+from lstm_sym.models.calls import LayerCall, Model, ProblemDict, Unknown, quoted
+from lstm_sym.models.chain import problem_from_model
+from lstm_sym.models.expressions import ReadingHistory
 from lstm_sym.models.interpreter import Interpreter
 from lstm_sym.models.keras_input import stated_shape
 from lstm_sym.models.pasted import parse
 from lstm_sym.models.signatures import signature_of
-from lstm_sym.models.torch_module import module_model
-from lstm_sym.models.values import Arguments, Class, Function, Scope, refused
+from lstm_sym.models.torch_module import model_from_module
+from lstm_sym.models.values import Arguments, Class, Function, Scope, not_understood_at
 
 _ONE_MODEL = "keep one model in the file"
 
 
-def problem_from_source(text: str) -> Table:
+def problem_from_source(text: str) -> ProblemDict:
+    """Read Python source as a problem, without running it.
+
+    The file may build its model several times, but all must be alike.
+    """
     try:
-        found = [(model.place, table_of(model)) for model in _models(parse(text))]
+        found = [(model.place, problem_from_model(model)) for model in _models(parse(text))]
     except RecursionError:
         raise InputError("is nested too deeply") from None
     if not found:
         raise InputError("has no Keras or PyTorch layer with parameters")
     first_place, first = found[0]
-    for place, table in found:
-        if table != first:
+    for place, problem in found:
+        if problem != first:
             where = "is built again with other sizes" if place == first_place else f"differs from that on {first_place}"
             raise InputError(f"{place}: this model {where}; {_ONE_MODEL}")
     return first
 
 
 def _models(tree: ast.Module) -> Iterator[Model]:
-    """Those the file builds, then those its uncalled functions and classes would, each in a fresh reading."""
-    progress = Progress()
-    reader, scope = _read(tree, progress)
-    yield from _models_built(reader)
-    waiting = {name: each.node for name, each in _definitions(scope).items()}
+    """Yield the models that the file builds, then those that its uncalled functions and classes would build.
+
+    Each of those is called in a fresh reading of the file.
+    """
+    history = ReadingHistory()
+    interpreter, scope = _interpret(tree, history)
+    yield from _models_built(interpreter)
+    uncalled = {name: each.node for name, each in _definitions(scope).items()}
+    # The names that each definition uses.
     mentions = {
-        name: {each.id for each in ast.walk(node) if isinstance(each, ast.Name)} for name, node in waiting.items()
+        name: {each.id for each in ast.walk(node) if isinstance(each, ast.Name)} for name, node in uncalled.items()
     }
+    # For each name that is called with arguments anywhere, an Unknown that stands for them.
     calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call) and (node.args or node.keywords)]
-    unreached = {call.func.id: Unknown(call, "given") for call in calls if isinstance(call.func, ast.Name)}
-    while waiting := {name: node for name, node in waiting.items() if node not in progress.entered}:
+    unknown_arguments = {call.func.id: Unknown(call, "external") for call in calls if isinstance(call.func, ast.Name)}
+    while uncalled := {name: node for name, node in uncalled.items() if node not in history.entered}:
         # Callers go first, since they give the sizes.
-        reader.step(sum(len(mentions[name]) for name in waiting))
-        used = {each for name in waiting for each in mentions[name] - {name}}
-        name = min(waiting, key=used.__contains__)
-        reader, scope = _read(tree, progress)
+        interpreter.count_steps(sum(len(mentions[name]) for name in uncalled))
+        used = {each for name in uncalled for each in mentions[name] - {name}}
+        name = min(uncalled, key=lambda name: name in used)
+        interpreter, scope = _interpret(tree, history)
         callee = _definitions(scope)[name]
         # Defaults hold only if no call that we could not reach overrides them.
-        reader.enter(callee, Arguments(rest=unreached.get(name)), callee.node)
-        yield from _models_built(reader)
+        interpreter.call_user_code(callee, Arguments(rest=unknown_arguments.get(name)), callee.node)
+        yield from _models_built(interpreter)
 
 
 def _definitions(scope: Scope) -> dict[str, Function | Class]:
-    """Without custom Keras layers: an unused one is no model."""
+    """The file's functions and classes by name, except custom Keras layers: an unused one is no model."""
     return {
         name: value
         for name, value in scope.names.items()
@@ -65,23 +74,25 @@ def _definitions(scope: Scope) -> dict[str, Function | Class]:
     }
 
 
-def _read(tree: ast.Module, progress: Progress) -> tuple[Interpreter, Scope]:
-    reader, scope = Interpreter(progress), Scope(names={"__name__": "__main__"})
-    reader.run(tree.body, scope)
-    return reader, scope
+def _interpret(tree: ast.Module, history: ReadingHistory) -> tuple[Interpreter, Scope]:
+    """Read the file from top to bottom, as a script. Returns the interpreter and the file's variables."""
+    interpreter, scope = Interpreter(history), Scope(names={"__name__": "__main__"})
+    interpreter.run(tree.body, scope)
+    return interpreter, scope
 
 
-def _models_built(reader: Interpreter) -> list[Model]:
-    built = reader.built
-    models = built.models + [module_model(each) for each in built.instances if each.of.is_module]
-    _read_uncalled_methods(reader)
-    inner = {layer for model in models for layer in model.layers}
-    inner |= {tensor.chain[-1] for tensor in built.tensors}
-    models = [model for model in models if model not in inner and _weighty(reader, model)]
-    made = [call for call in built.layers if _matters(call)]
+def _models_built(interpreter: Interpreter) -> list[Model]:
+    """The outermost models that one reading made. Raises if a layer that must be counted is in none of them."""
+    built = interpreter.built
+    models = built.models + [model_from_module(each) for each in built.instances if each.cls.is_module]
+    _read_uncalled_methods(interpreter)
+    nested = {layer for model in models for layer in model.layers}
+    nested |= {tensor.chain[-1] for tensor in built.tensors}
+    models = [model for model in models if model not in nested and _layers_to_count(interpreter, model)]
+    made = [call for call in built.layers if _must_be_counted(call)]
     if not models and made:
-        models = [_from_bare_layers(reader)]
-    counted = {call for model in models for call in _weighty(reader, model)}
+        models = [_from_bare_layers(interpreter)]
+    counted = {call for model in models for call in _layers_to_count(interpreter, model)}
     for call in made:
         if call not in counted:
             raise InputError(
@@ -91,36 +102,42 @@ def _models_built(reader: Interpreter) -> list[Model]:
     return models
 
 
-def _matters(call: Call) -> bool:
+def _must_be_counted(call: LayerCall) -> bool:
+    """Whether leaving this layer out could change the count: true of LSTM and Flatten, false of Dropout."""
     signature = signature_of(call)
-    return not signature.is_inert and signature.kind not in ("input", "activation")
+    return not signature.ignores_arguments and signature.layer_type not in ("input", "activation")
 
 
-def _weighty(reader: Interpreter, model: Model) -> list[Call]:
+def _layers_to_count(interpreter: Interpreter, model: Model) -> list[LayerCall]:
+    """The layers of `model` that must be counted, wrapped ones included."""
     found = []
     for call in model.calls():
         for each in call.with_wrapped():
-            reader.step()  # models within models can multiply without end
-            found += [each] * _matters(each)
+            interpreter.count_steps()  # models within models can multiply without end
+            if _must_be_counted(each):
+                found.append(each)
     return found
 
 
-def _read_uncalled_methods(reader: Interpreter) -> None:
-    """forward() and the like, which may make layers of their own."""
-    for instance in list(reader.built.instances):
-        for name, method in list(instance.of.names.items()):
-            if isinstance(method, Function) and method.node not in reader.progress.entered:
-                bound = reader.attribute(instance, name, method.node)
-                with reader.doubting(f"in `{name}`, outside `__init__`"):
-                    given = Arguments(rest=Unknown(method.node, "given"))
-                    reader.enter(bound if isinstance(bound, Function) else method, given, method.node)
+def _read_uncalled_methods(interpreter: Interpreter) -> None:
+    """Read `forward` and the other methods that nothing called, since they may make layers of their own."""
+    for instance in list(interpreter.built.instances):
+        for name, method in list(instance.cls.names.items()):
+            if isinstance(method, Function) and method.node not in interpreter.history.entered:
+                bound = interpreter.attribute(instance, name, method.node)
+                with interpreter.uncertain(f"in `{name}`, outside `__init__`"):
+                    arguments = Arguments(rest=Unknown(method.node, "external"))
+                    interpreter.call_user_code(bound if isinstance(bound, Function) else method, arguments, method.node)
 
 
-def _from_bare_layers(reader: Interpreter) -> Model:
-    """With no Sequential, Model or module: the longest functional chain, or else the layers as they are written."""
-    built = reader.built
-    if built.strangers:
-        raise refused(built.strangers[0], shown(built.strangers[0].func))
+def _from_bare_layers(interpreter: Interpreter) -> Model:
+    """Make a model for a file with no Sequential, Model or module.
+
+    It is the longest functional chain, or else the layers in the order they are written.
+    """
+    built = interpreter.built
+    if built.possible_layers:
+        raise not_understood_at(built.possible_layers[0], quoted(built.possible_layers[0].func))
     first = built.layers[0]
     if built.tensors:
         longest = max(built.tensors, key=lambda tensor: len(tensor.chain))
@@ -129,7 +146,7 @@ def _from_bare_layers(reader: Interpreter) -> Model:
     layers = [call for call in built.layers if call not in wrapped]
     for before, call in zip([None, *layers], layers, strict=False):
         with located(call.place):
-            starts_anew = before and _matters(before) and call.framework == "keras" and stated_shape(call)
-            if starts_anew or (call in reader.replaced and _matters(call)):
+            starts_anew = before and _must_be_counted(before) and call.framework == "keras" and stated_shape(call)
+            if starts_anew or (call in interpreter.overwritten_layers and _must_be_counted(call)):
                 raise InputError(f"{call.name} seems to belong to another model than its neighbours; {_ONE_MODEL}")
     return Model(first.framework, first.place, list(layers))
