@@ -1,12 +1,14 @@
-"""The files of a quiz folder."""
+"""Writes the files of a quiz folder."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 from lstm_sym.answers.kinds import kind_of
 from lstm_sym.api.options import names
 from lstm_sym.document.blocks import Document
+from lstm_sym.document.messages import messages
 from lstm_sym.folders import write
 from lstm_sym.pages.key_page import key_page, markers_page
 from lstm_sym.pages.sheet_page import sheet_page, title_of
@@ -14,9 +16,16 @@ from lstm_sym.parallel import Progress, in_parallel
 from lstm_sym.people.ids import file_stem, in_natural_order
 from lstm_sym.quiz.stored import TAG_PROPERTY, Sheet, StoredQuiz
 from lstm_sym.render.files import PAGE_FORMATS, page_files
+from lstm_sym.render.formats import FORMATS, PAGE_FOLDERS
+from lstm_sym.render.pdf import for_the_printer
 from lstm_sym.render.prose import TEXT
 from lstm_sym.render.spreadsheets import as_xlsx
 from lstm_sym.render.templating import templates_with
+
+if TYPE_CHECKING:
+    from lstm_sym.document.online import OnlineQuestion
+
+Converted = TypeVar("Converted")
 
 PLATFORM_FILES = {"moodle": "teacher/moodle.xml", "qti": "teacher/qti.zip"}
 QUIZ_FORMATS = (*PAGE_FORMATS, *PLATFORM_FILES)
@@ -25,8 +34,9 @@ STARTERS = Path(__file__).parent / "starters"
 
 
 def checked_formats(formats: str | Iterable[str]) -> list[str]:
+    """Checks that each format is known and can be made here: "md,pdf" → ["md", "pdf"]."""
     chosen = names(formats, "format", QUIZ_FORMATS)
-    if "docx" in chosen:
+    if any(FORMATS[folder].converter == "pandoc" for ending, folder in PAGE_FOLDERS.items() if ending in chosen):
         from lstm_sym.render.word import pandoc
 
         pandoc()
@@ -34,7 +44,7 @@ def checked_formats(formats: str | Iterable[str]) -> list[str]:
 
 
 def platform_notes(sheet: Sheet, folder: Path) -> list[str]:
-    """How the platform files in `folder` differ from the paper."""
+    """Says how the platform files in `folder` differ from the paper."""
     if not any((folder / file).exists() for file in PLATFORM_FILES.values()):
         return []
     changes = {"multiple choice": "distractors", "essays, which a person marks": "essay"}
@@ -44,15 +54,17 @@ def platform_notes(sheet: Sheet, folder: Path) -> list[str]:
 
 
 def sheet_file(sheet: Sheet) -> str:
+    """Where a sheet goes in the quiz folder, without an ending."""
     return f"students/sheet-{file_stem(sheet.id)}"
 
 
 def solution_file(sheet: Sheet) -> str:
+    """Where a student's worked solution goes in the quiz folder, without an ending."""
     return f"solutions/solution-{file_stem(sheet.id)}"
 
 
 class Exporter:
-    """Writes into `scratch` whatever `folder` lacks."""
+    """Writes into `scratch` whichever of a quiz's files `folder` lacks."""
 
     def __init__(self, quiz: StoredQuiz, folder: Path, scratch: Path, progress: Progress | None) -> None:
         self._quiz, self._folder, self._scratch, self._progress = quiz, folder, scratch, progress
@@ -61,95 +73,116 @@ class Exporter:
     def _lacks(self, name: str) -> bool:
         return not (self._folder / name).exists()
 
-    def papers(self, sheets: Sequence[Sheet], formats: Sequence[str], solutions: bool, batch: str = "") -> None:
-        """Each sheet's pages, and the files for printing and marking them, whose names end in `batch`."""
-        endings = [ending for ending in formats if ending in PAGE_FORMATS]
-        is_alone = len(sheets) == 1 and bool(endings)
+    def _write(self, files: Iterable[tuple[str, bytes]]) -> None:
+        for name, content in files:
+            write(self._scratch / name, content)
 
-        def write_for_marking() -> None:
-            if self._lacks(f"teacher/responses{batch}.xlsx"):
-                write(self._scratch / f"teacher/responses{batch}.xlsx", self._blank_responses(sheets))
-            write(self._scratch / RULINGS_FILE, (STARTERS / "rulings.toml").read_bytes())
+    def papers(self, sheets: Sequence[Sheet], formats: Sequence[str], solutions: bool, batch: str = "") -> None:
+        """Writes each sheet's pages, and the files for printing and marking them, whose names end in `batch`."""
+        endings = [ending for ending in formats if ending in PAGE_FORMATS]
 
         def write_pages(place: int) -> None:
-            pages = self._pages(sheets[place], solutions)
-            lacking = {name: [ending for ending in endings if self._lacks(f"{name}.{ending}")] for name in pages}
-            pages = {name: page for name, page in pages.items() if lacking[name]}
-            needed = [ending for ending in endings if any(ending in each for each in lacking.values())]
-            for name, content in page_files(
-                pages, needed, self._templates, meanwhile=write_for_marking if is_alone else None
-            ):
-                write(self._scratch / name, content)
+            self._write(self._lacking_pages(sheets[place], endings, solutions))
 
-        for _ in in_parallel(write_pages, len(sheets) if endings else 0, self._progress):
-            pass
-        if "pdf" in endings and len(self._quiz.sheets) > 1 and self._lacks(f"teacher/print{batch}.pdf"):
-            from lstm_sym.render.pdf import for_the_printer
+        if len(sheets) == 1 and endings:
+            # A class keeps every core busy. One sheet meets its time target only if Typst runs beside the other work.
+            with ThreadPoolExecutor() as typesetters:
+                pages = self._lacking_pages(sheets[0], endings, solutions, typesetters)
+                self._write_marking_files(sheets, batch)
+                self._write(pages)
+            if self._progress:
+                self._progress(1, 1)
+        else:
+            if endings:
+                list(in_parallel(write_pages, len(sheets), self._progress))
+            self._write_marking_files(sheets, batch)
+        if "pdf" in endings and len(self._quiz.sheets) > 1:
+            self._write_printers_file(sheets, batch)
 
+    def _lacking_pages(
+        self, sheet: Sheet, endings: Sequence[str], solutions: bool, typesetters: Executor | None = None
+    ) -> Iterator[tuple[str, bytes]]:
+        """Makes the files of a sheet's pages, leaving out each page and each format that the folder has in full."""
+        pages = self._pages(sheet, solutions)
+        pages = {name: page for name, page in pages.items() if any(self._lacks(f"{name}.{each}") for each in endings)}
+        needed = [ending for ending in endings if any(self._lacks(f"{name}.{ending}") for name in pages)]
+        return page_files(pages, needed, self._templates, typesetters=typesetters)
+
+    def _pages(self, sheet: Sheet, solutions: bool) -> dict[str, Document]:
+        """A sheet's documents by file name. The key is first, because it takes longest to typeset."""
+        quiz, stem = self._quiz, file_stem(sheet.id)
+        pages = {f"teacher/key-{stem}": key_page(quiz, sheet), sheet_file(sheet): sheet_page(quiz, sheet)}
+        if quiz.look.answer_grid:
+            pages[f"teacher/grid-{stem}"] = markers_page(quiz, sheet)
+        if solutions:
+            pages[solution_file(sheet)] = key_page(quiz, sheet, for_student=True)
+        return pages
+
+    def _write_printers_file(self, sheets: Sequence[Sheet], batch: str) -> None:
+        """Joins the sheets' PDFs into one, in the order of the pile."""
+        if self._lacks(f"teacher/print{batch}.pdf"):
             files = (f"{sheet_file(sheet)}.pdf" for sheet in sorted(sheets, key=self._place_in_pile))
             paths = ((self._scratch if self._lacks(name) else self._folder) / name for name in files)
             write(self._scratch / f"teacher/print{batch}.pdf", for_the_printer(paths))
-        if not is_alone:
-            write_for_marking()
 
-    def _pages(self, sheet: Sheet, solutions: bool) -> Mapping[str, Document]:
-        quiz, stem = self._quiz, file_stem(sheet.id)
-        pages = {f"teacher/key-{stem}": key_page(quiz, sheet), sheet_file(sheet): sheet_page(quiz, sheet)}
-        pages |= {f"teacher/grid-{stem}": markers_page(quiz, sheet)} if quiz.look.answer_grid else {}
-        return pages | ({solution_file(sheet): key_page(quiz, sheet, for_student=True)} if solutions else {})
+    def _write_marking_files(self, sheets: Sequence[Sheet], batch: str) -> None:
+        """Writes the files that a marker fills in: the responses and the rulings."""
+        if self._lacks(f"teacher/responses{batch}.xlsx"):
+            write(self._scratch / f"teacher/responses{batch}.xlsx", self._blank_responses(sheets))
+        write(self._scratch / RULINGS_FILE, (STARTERS / "rulings.toml").read_bytes())
 
-    def _place_in_pile(self, sheet: Sheet) -> tuple[Any, ...]:
+    def _place_in_pile(self, sheet: Sheet) -> tuple[int, list[str], list[str]]:
+        """Sorts printed papers: students' by `sort_by` and then by id, and after them the unnamed A, B, … AA."""
         student = sheet.student
         if student is None:
-            return (1, len(sheet.id), sheet.id)
+            return (len(sheet.id), [sheet.id], [])
         first = {"class": student.group, "room": student.room, "name": student.name}.get(self._quiz.look.sort_by, "")
         return (0, in_natural_order(first), in_natural_order(sheet.id))
 
     def _blank_responses(self, sheets: Sequence[Sheet]) -> bytes:
-        """In the order of the printed pile."""
-        needs_sheet = len(self._quiz.sheets) > 1 and not all(sheet.student for sheet in self._quiz.sheets)
-        header = ["student", "name", *["sheet"] * needs_sheet, *(part.id for part in sheets[0].parts)]
+        """A workbook to type answers into, with a row for each student in the order of the pile."""
+        header = ["student", "name"]
+        if len(self._quiz.sheets) > 1 and not all(sheet.student for sheet in self._quiz.sheets):
+            header.append("sheet")
+        header += [part.id for part in sheets[0].parts]
         rows = [[sheet.id, sheet.student.name] for sheet in sorted(sheets, key=self._place_in_pile) if sheet.student]
         return as_xlsx({"responses": [header, *rows]}, frozen_columns=2, properties={TAG_PROPERTY: self._quiz.tag})
 
     def platforms(self, formats: Sequence[str]) -> None:
-        wanted = [name for name, file in PLATFORM_FILES.items() if name in formats and self._lacks(file)]
-        for name, content in self._platform_files(wanted) if wanted else ():
-            write(self._scratch / PLATFORM_FILES[name], content)
+        """Writes the files that Moodle and Canvas import, if they are among `formats`."""
+        for name, make in (("moodle", self._moodle_file), ("qti", self._qti_package)):
+            if name in formats and self._lacks(PLATFORM_FILES[name]):
+                write(self._scratch / PLATFORM_FILES[name], make())
 
-    def _platform_files(self, wanted: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        from lstm_sym.pages.online import online_question
+    def _moodle_file(self) -> bytes:
         from lstm_sym.render.moodle import moodle_file, moodle_question
+
+        categories = self._by_exercise(lambda question: moodle_question(question, self._templates))
+        return moodle_file(self._title(), categories, self._templates)
+
+    def _qti_package(self) -> bytes:
         from lstm_sym.render.qti import qti_items, qti_package
 
-        quiz, say, templates = self._quiz, self._quiz.say, self._templates
+        say = self._quiz.say
+        pools = self._by_exercise(lambda question: qti_items(question, say, self._templates))
+        return qti_package(self._title(), self._quiz.look.duration, pools, self._templates)
+
+    def _title(self) -> str:
+        return TEXT(title_of(self._quiz, self._quiz.say))
+
+    def _by_exercise(self, convert: Callable[["OnlineQuestion"], Converted]) -> dict[str, list[Converted]]:
+        """Converts every version of every exercise: {"01 Forward pass": [version A, version B, …], …}."""
+        from lstm_sym.pages.online import online_question
+
+        quiz, say = self._quiz, self._quiz.say
         exercises = quiz.sheets[0].exercises
+        digits = len(str(len(exercises)))
         titles = [
-            f"{number:0{len(str(len(exercises)))}} {TEXT(say(f'topic.{each.topic}'))}".strip()
-            for number, each in enumerate(exercises, 1)
+            f"{number:0{digits}} {TEXT(say(f'topic.{each.topic}'))}".strip() for number, each in enumerate(exercises, 1)
         ]
 
-        def of_sheet(place: int) -> list[tuple[Any, Any]]:
-            questions = (online_question(quiz, place, number) for number in range(1, len(titles) + 1))
-            return [
-                (
-                    "moodle" in wanted and moodle_question(each, templates),
-                    "qti" in wanted and qti_items(each, say, templates),
-                )
-                for each in questions
-            ]
+        def of_sheet(place: int) -> list[Converted]:
+            return [convert(online_question(quiz, place, number)) for number in range(1, len(titles) + 1)]
 
-        by_exercise = dict(
-            zip(titles, zip(*in_parallel(of_sheet, len(quiz.sheets), self._progress), strict=True), strict=True)
-        )
-        title = TEXT(title_of(quiz, say))
-        if "moodle" in wanted:
-            yield (
-                "moodle",
-                moodle_file(
-                    title, {name: [each[0] for each in versions] for name, versions in by_exercise.items()}, templates
-                ),
-            )
-        if "qti" in wanted:
-            pools = {name: [each[1] for each in versions] for name, versions in by_exercise.items()}
-            yield "qti", qti_package(title, quiz.look.duration, pools, templates)
+        by_sheet = list(in_parallel(of_sheet, len(quiz.sheets), self._progress))
+        return {title: [sheet[index] for sheet in by_sheet] for index, title in enumerate(titles)}

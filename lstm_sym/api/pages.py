@@ -1,4 +1,4 @@
-"""A document that prints in a terminal, shows as maths in a notebook, and exports."""
+"""The base of what `solve` and `derive` return."""
 
 from collections.abc import Iterable
 from os import PathLike
@@ -13,7 +13,9 @@ from lstm_sym.render.templating import render
 
 
 class Page:
-    _stem = "page"
+    """Prints in a terminal, shows as maths in a notebook, and exports as files."""
+
+    _stem = "page"  # the name of its files
 
     def document(self) -> Document:
         """The page as format-neutral blocks."""

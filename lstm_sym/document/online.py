@@ -1,4 +1,4 @@
-"""A question as a learning platform can mark it: only numbers, choices and essays."""
+"""Holds a question in the form that a learning platform can mark: only numbers, choices and essays."""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -7,7 +7,9 @@ from lstm_sym.document.blocks import Block, Text
 
 
 @dataclass(frozen=True)
-class Number:
+class NumberBlank:
+    """A blank for one number, which is right from `low` to `high`."""
+
     key: Decimal
     low: Decimal
     high: Decimal
@@ -16,24 +18,28 @@ class Number:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChoiceBlank:
+    """A blank in which one option is picked. `right` is the right one's index."""
+
     options: list[tuple[Text, Text]]  # each with its feedback
     right: int
 
 
 @dataclass(frozen=True)
 class OnlinePart:
-    """Exactly one of `numbers` and `choice` is set, or neither for an essay."""
+    """One part of a question. Exactly one of `numbers` and `choice` is set, or neither for an essay."""
 
     label: str
     prompt: Text
     points: float
-    numbers: list[list[Number]] = field(default_factory=list)  # by row
-    choice: Choice | None = None
+    numbers: list[list[NumberBlank]] = field(default_factory=list)  # by row
+    choice: ChoiceBlank | None = None
 
 
 @dataclass(frozen=True)
 class OnlineQuestion:
+    """One version of an exercise, with all that is needed to answer it."""
+
     name: str
     statement: list[Block]
     parts: list[OnlinePart]

@@ -8,7 +8,7 @@ from lstm_sym.answers.kinds import kind_of
 from lstm_sym.answers.numbers import flat
 from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text
 from lstm_sym.document.messages import Messages
-from lstm_sym.document.online import Choice, Number, OnlinePart, OnlineQuestion
+from lstm_sym.document.online import ChoiceBlank, NumberBlank, OnlinePart, OnlineQuestion
 from lstm_sym.exercises.forms import Stream
 from lstm_sym.exercises.model import Exercise, Part, lettered
 from lstm_sym.exercises.topics import topic_named
@@ -58,14 +58,14 @@ def _online_part(part: Part, decimals: int, say: Messages, rng: Stream) -> Onlin
         (kind.in_words(answer, say), _feedback({each.mistake for each in part.mistakes if each.answer == answer}, say))
         for answer in answers
     ]
-    return OnlinePart(part_letter(part), prompt, part.points, choice=Choice(options, answers.index(part.answer)))
+    return OnlinePart(part_letter(part), prompt, part.points, choice=ChoiceBlank(options, answers.index(part.answer)))
 
 
 def _feedback(mistakes: set[str], say: Messages) -> Text:
     return say(f"mistake.{next(iter(mistakes))}") if len(mistakes) == 1 else ""
 
 
-def _numbers(part: Part, decimals: int, say: Messages) -> Iterator[Number]:
+def _numbers(part: Part, decimals: int, say: Messages) -> Iterator[NumberBlank]:
     reach = MARGIN * unit(decimals) if part.accept else Decimal(0)
     bounds = (part.accept.low, part.accept.high) if part.accept else (part.answer, part.answer)
     wrong = [(each.mistake, [Decimal(entry) for entry in flat(each.answer)]) for each in part.mistakes]
@@ -78,4 +78,4 @@ def _numbers(part: Part, decimals: int, say: Messages) -> Iterator[Number]:
             )
             if feedback and not low - reach <= value <= high + reach:
                 known.append((value - reach, value + reach, feedback))
-        yield Number(key, low, high, known)
+        yield NumberBlank(key, low, high, known)

@@ -1,1 +1,1 @@
-"""Documents to files. Nothing here knows of cells or topics."""
+"""Turns documents into files. Nothing here knows of cells or topics."""

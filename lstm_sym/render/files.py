@@ -1,15 +1,17 @@
-"""Documents as files, in each format that a page can take."""
+"""Turns documents into files, in each format that a page can take."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from itertools import chain
 
 from lstm_sym.document.blocks import Document, Figure
+from lstm_sym.render.formats import FORMATS, PAGE_FOLDERS
 from lstm_sym.render.pdf import typeset
 from lstm_sym.render.templating import BUILT_IN, Templates, figure_name
 
-PAGE_FORMATS = ("md", "tex", "pdf", "html", "docx")
-_TEMPLATE_FOLDERS = {"md": "markdown", "tex": "latex"}
+PAGE_FORMATS = tuple(PAGE_FOLDERS)
 
 
 def page_files(
@@ -17,43 +19,48 @@ def page_files(
     formats: Sequence[str],
     templates: Templates = BUILT_IN,
     *,
-    meanwhile: Callable[[], object] | None = None,
+    typesetters: Executor | None = None,
     strict: bool = True,
 ) -> Iterator[tuple[str, bytes]]:
-    """`documents` is keyed by file name without its ending. `strict` is as for `typeset`.
+    """Makes each document in each format: {"key": document} and ["md"] give ("key.md", its bytes).
 
-    With `meanwhile`, PDFs are typeset on other threads while it runs and the other formats are made,
-    so give the longest document first.
+    With `typesetters`, the PDFs are started on those threads, and only reading the result waits for them.
+    `strict` is as for `typeset`.
     """
-    with ThreadPoolExecutor() as typesetters:
-        pdfs = {}
-        for name, document in documents.items() if "pdf" in formats else ():
-            source = templates.page(document, "typst")
-            if meanwhile:
-                pdfs[name] = typesetters.submit(typeset, source, strict)
-            else:
-                yield f"{name}.pdf", typeset(source, strict)
-        for name, document in documents.items():
-            for ending in (each for each in _TEMPLATE_FOLDERS if each in formats):
-                yield from _with_linked_pictures(name, ending, document, templates).items()
-            if "html" in formats:
-                yield f"{name}.html", templates.page(document, "html").encode()
-            if "docx" in formats:
-                from lstm_sym.render.word import word_file
+    folders = [folder for ending, folder in PAGE_FOLDERS.items() if ending in formats]
+    typst_folders = [folder for folder in folders if FORMATS[folder].converter == "typst"]
+    to_typeset = [(name, folder) for name in documents for folder in typst_folders]
+    sources = (templates.page(documents[name], folder) for name, folder in to_typeset)
+    make_pdf = partial(typeset, strict=strict)
+    pdfs = typesetters.map(make_pdf, sources) if typesetters else map(make_pdf, sources)
 
-                yield f"{name}.docx", word_file(document, templates)
-        if meanwhile:
-            meanwhile()
-        for name, pdf in pdfs.items():
-            yield f"{name}.pdf", pdf.result()
+    others: dict[str, bytes] = {}
+    for name, document in documents.items():
+        for folder in folders:
+            if folder not in typst_folders:
+                others |= _files(name, document, folder, templates)
+    pdf_names = [f"{name}.{FORMATS[folder].ending}" for name, folder in to_typeset]
+    return chain(zip(pdf_names, pdfs, strict=True), others.items())
 
 
-def _with_linked_pictures(name: str, ending: str, document: Document, templates: Templates) -> dict[str, bytes]:
-    """GitHub and LaTeX take no embedded picture, so each is a file beside the page."""
-    files = {}
+def _files(name: str, document: Document, folder: str, templates: Templates) -> dict[str, bytes]:
+    """Makes the page, and any pictures beside it, in a format that needs no Typst."""
+    file = f"{name}.{FORMATS[folder].ending}"
+    if FORMATS[folder].converter == "pandoc":
+        from lstm_sym.render.word import word_file
+
+        return {file: word_file(document, folder, templates)}
+    if FORMATS[folder].pictures == "linked":
+        return _with_linked_pictures(file, document, folder, templates)
+    return {file: templates.page(document, folder).encode()}
+
+
+def _with_linked_pictures(file: str, document: Document, folder: str, templates: Templates) -> dict[str, bytes]:
+    """Makes the page and a file in figures/ for each picture, since GitHub and LaTeX take no embedded ones."""
+    pictures = {}
 
     def linked(link: str, content: bytes) -> str:
-        files[posixpath.join(posixpath.dirname(name), link)] = content
+        pictures[posixpath.join(posixpath.dirname(file), link)] = content
         return link
 
     def image(figure: Figure) -> str:
@@ -61,5 +68,5 @@ def _with_linked_pictures(name: str, ending: str, document: Document, templates:
 
     kind = "png" if document.logo[1:4] == b"PNG" else "jpg"
     logo = linked(f"figures/logo.{kind}", document.logo) if document.logo else ""
-    text = templates.page(document, _TEMPLATE_FOLDERS[ending], image=image, logo=logo)
-    return {f"{name}.{ending}": text.encode()} | files
+    text = templates.page(document, folder, image=image, logo=logo)
+    return {file: text.encode()} | pictures

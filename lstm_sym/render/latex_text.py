@@ -1,4 +1,4 @@
-"""Any text as pdflatex can set it, with no package beyond a basic installation."""
+"""Escapes any text so that pdflatex can set it, with no package beyond a basic installation."""
 
 import re
 import unicodedata
@@ -22,12 +22,14 @@ _BUILT_IN = "ĐđıŁłŊŋŒœ–—‘’“”„•€‰™"
 
 
 def latex_text(text: str) -> str:
-    escaped = text.translate(_PLAIN) if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
+    """Escapes text for LaTeX: 50% → 50\\%. Raises InputError for a letter that pdflatex has no font for."""
+    escaped = unicodedata.normalize("NFC", text).translate(_PLAIN)
     escaped = re.sub(r"([-<>,])(?=\1)", r"\1{}", escaped)  # ligatures
-    return escaped if escaped.isascii() else re.sub(r"[^\x00-\xff]", lambda found: _letter(found[0], text), escaped)
+    return re.sub(r"[^\x00-\xff]", lambda found: _letter(found[0], text), escaped)
 
 
 def _letter(letter: str, text: str) -> str:
+    """Builds a letter beyond Latin-1 from accent commands: ő → \\H{o}. `text` is quoted if that fails."""
     if letter in _BUILT_IN:
         return letter
     base, *marks = list(unicodedata.normalize("NFD", letter))

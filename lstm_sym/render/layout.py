@@ -1,64 +1,66 @@
-"""Where lines break. Decided here once, from estimated widths, for every format."""
+"""Decides where lines break and what fits side by side, from estimated widths, once for every format."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from lstm_sym.document.blocks import (
-    Boxes,
-    Chains,
-    Givens,
-    Maths,
-    Text,
-    Wire,
-)
-from lstm_sym.render.maths_tree import Atom, Row, parse, width
+from lstm_sym.document.blocks import Boxes, Chains, Givens, Maths, Text, Wire
+from lstm_sym.render.maths_tree import EQUALS, PLUS, SPACE, Atom, Element, Scripted, Tree, parse, width
 from lstm_sym.render.prose import text_width
 
 PAGE_WIDTH = 47  # ems
 
-_EQUALS: Row = [Atom("space", " "), Atom("sign", "="), Atom("space", " ")]
+# Gives the width of maths: in ems for a page, in characters for the terminal.
+Measure = Callable[[Tree], float]
 
 
-class Line(NamedTuple):
-    left: Row  # empty after a chain's first line
-    right: Row  # starts with =, or with + where a long sum goes on
+class ChainLine(NamedTuple):
+    """One printed line of a chain a = b = c."""
+
+    left: Tree  # empty after a chain's first line
+    right: Tree  # starts with =, or with + where a long sum goes on
     ends_chain: bool
-    number: int
+    number: int  # the equation's number, or 0 for none
 
     @property
     def continues_sum(self) -> bool:
-        return self.right[0] != _EQUALS[1]
+        return self.right[0] != EQUALS
 
 
 class Aligned(NamedTuple):
-    lines: list[Line]
+    """A run of lines whose = signs line up."""
+
+    lines: list[ChainLine]
     overflows: bool  # some line may not fit, so the format should shrink it if it can
 
 
 @lru_cache(maxsize=2048)
-def _size(maths: Maths, measure: Callable[[Row], float]) -> float:
+def _size(maths: Maths, measure: Measure) -> float:
     return measure(parse(maths))
 
 
-def left_width(block: Chains, measure: Callable[[Row], float] = width) -> float:
-    """The room before the = signs."""
-    return round(max(_size(chain[0], measure) for chain in block.chains) + 0.3 + 2.5 * bool(block.numbered_from), 1)
+def left_width(block: Chains, measure: Measure = width) -> float:
+    """The room that the left sides and their numbers need before the = signs."""
+    room = max(_size(chain[0], measure) for chain in block.chains) + 0.3
+    if block.numbered_from:
+        room += 2.5
+    return round(room, 1)
 
 
-def aligned(
-    block: Chains, room: float = PAGE_WIDTH, measure: Callable[[Row], float] = width, together: bool = True
-) -> list[Aligned]:
-    """The chains' lines, in runs. A chain is a run of its own if it overflows, or without `together`."""
+def aligned(block: Chains, room: float = PAGE_WIDTH, measure: Measure = width, together: bool = True) -> list[Aligned]:
+    """Breaks the chains into lines, in runs. A chain is a run of its own if it overflows, or without `together`."""
     room -= left_width(block, measure)
     runs: list[Aligned] = []
     for index, (left, *stages) in enumerate(block.chains):
         rights = _packed(stages, room, measure)
-        number = block.numbered_from and block.numbered_from + index
-        lines = [
-            Line([] if place else parse(left), right, place == len(rights) - 1, 0 if place else number)
-            for place, right in enumerate(rights)
-        ]
+        number = block.numbered_from + index if block.numbered_from else 0
+        lines = []
+        for place, right in enumerate(rights, 1):
+            ends_chain = place == len(rights)
+            if place == 1:
+                lines.append(ChainLine(parse(left), right, ends_chain, number))
+            else:
+                lines.append(ChainLine((), right, ends_chain, 0))
         overflows = any(_size(stage, measure) + 2 > room for stage in stages) and max(map(measure, rights)) > room
         if together and runs and not overflows and not runs[-1].overflows:
             runs[-1].lines.extend(lines)
@@ -67,31 +69,33 @@ def aligned(
     return runs
 
 
-def _packed(stages: Sequence[Maths], room: float, measure: Callable[[Row], float]) -> list[Row]:
-    lines: list[Row] = []
-    used, equals = room, measure(_EQUALS)
+def _packed(stages: Sequence[Maths], room: float, measure: Measure) -> list[Tree]:
+    """Puts as many stages on each line as fit: b, c, d → "= b = c" and "= d"."""
+    lines: list[Tree] = []
+    used, equals = room, measure((SPACE, EQUALS, SPACE))
     for maths in stages:
-        stage, size = parse(maths), _size(maths, measure) + equals
+        stage, size = (EQUALS, SPACE, *parse(maths)), _size(maths, measure) + equals
         if used + size <= room:
-            lines[-1] += _EQUALS + stage
+            lines[-1] += (SPACE, *stage)
             used += size
         elif size <= room:
-            lines.append(_EQUALS[1:] + stage)
+            lines.append(stage)
             used = size
         else:
-            lines += _split_sum(_EQUALS[1:] + stage, room - 2, measure)
+            lines += _split_sum(stage, room - 2, measure)
             used = room
     return lines
 
 
-def _split_sum(row: Row, room: float, measure: Callable[[Row], float]) -> list[Row]:
-    terms: list[Row] = [[]]
-    for item in row:
-        if item == Atom("sign", "+"):
+def _split_sum(tree: Tree, room: float, measure: Measure) -> list[Tree]:
+    """Breaks a long sum before its + signs: "= a + b" and "+ c"."""
+    terms: list[list[Element]] = [[]]
+    for element in tree:
+        if element == PLUS:
             terms.append([])
-        terms[-1].append(item)
-    lines = [terms[0]]
-    for term in terms[1:]:
+        terms[-1].append(element)
+    lines = [tuple(terms[0])]
+    for term in map(tuple, terms[1:]):
         if measure(lines[-1] + term) <= room:
             lines[-1] += term
         else:
@@ -99,40 +103,56 @@ def _split_sum(row: Row, room: float, measure: Callable[[Row], float]) -> list[R
     return lines
 
 
-class Grid(NamedTuple):
+class AlignedGivens(NamedTuple):
+    """Rows of given values that share their columns."""
+
     rows: list[list[Maths]]
-    overflows: bool
+    overflows: bool  # it is a single value, too wide for the line
 
 
-def given_grids(block: Givens, room: float = PAGE_WIDTH, measure: Callable[[Row], float] = width) -> list[Grid]:
-    """Rows wrapped to the page. Neighbouring rows of one length share their columns."""
-    grids: list[Grid] = []
+def given_grids(block: Givens, room: float = PAGE_WIDTH, measure: Measure = width) -> list[AlignedGivens]:
+    """Wraps the rows to the page. Neighbouring rows that are alike share their columns."""
+    grids: list[AlignedGivens] = []
 
     def fits(rows: list[list[Maths]]) -> bool:
         return sum(max(_size(each, measure) for each in column) + 2 for column in zip(*rows, strict=True)) <= room
 
     for row in block.rows:
-        pieces: list[list[Maths]] = []
+        lines: list[list[Maths]] = []
         for each in row:
-            if pieces and fits([[*pieces[-1], each]]):
-                pieces[-1].append(each)
+            if lines and fits([[*lines[-1], each]]):
+                lines[-1].append(each)
             else:
-                pieces.append([each])
-        for piece in pieces:
+                lines.append([each])
+        for line in lines:
             above = grids[-1].rows if grids else []
-            if above and len(above[0]) == len(piece) and above[0][0][0] == piece[0][0] and fits([*above, piece]):
-                above.append(piece)
+            if above and _are_alike(above[0], line) and fits([*above, line]):
+                above.append(line)
             else:
-                grids.append(Grid([piece], not fits([piece])))
+                grids.append(AlignedGivens([line], not fits([line])))
     return grids
+
+
+def _are_alike(one: list[Maths], other: list[Maths]) -> bool:
+    """Whether two rows are as long and start with the same letter, as the weights of two gates do."""
+    return len(one) == len(other) and _initial(parse(one[0])) == _initial(parse(other[0]))
+
+
+def _initial(tree: Tree) -> str:
+    """The letter of the symbol that `tree` starts with, if it starts with one: W for W_xf = 0.5."""
+    match tree:
+        case (Atom(text=text) | Scripted(base=Atom(text=text)), *_):
+            return text[:1]
+    return ""
 
 
 def option_columns(options: Sequence[Text]) -> int:
     """How many options fit side by side."""
     widest = max(map(text_width, options)) + 3
-    return next(
-        (count for count in (len(options), 3 if len(options) > 4 else 2) if count * widest <= PAGE_WIDTH - 8), 1
-    )
+    for count in (len(options), 3 if len(options) > 4 else 2):
+        if count * widest <= PAGE_WIDTH - 8:
+            return count
+    return 1
 
 
 def box_columns(block: Boxes) -> int:
@@ -146,15 +166,24 @@ def box_columns(block: Boxes) -> int:
 
 
 def prompt_width(block: Boxes) -> float:
+    """The width in ems of the widest prompt before a box."""
     return round(max(text_width(box.prompt) for box in block.boxes), 1)
 
 
 def box_share(block: Boxes) -> float:
+    """The share of the line that each labelled box gets."""
     return round(0.995 / box_columns(block), 3)
+
+
+def direction(start: float, end: float) -> int:
+    """Which way to go along an axis from `start` to `end`: 1, −1 or 0."""
+    if start == end:
+        return 0
+    return 1 if end > start else -1
 
 
 def arrowhead(wire: Wire) -> list[tuple[float, float]]:
     """The corners of the triangle at a wire's end. Wires run along the axes."""
     (from_x, from_y), (x, y) = wire.points[-2:]
-    dx, dy = (x > from_x) - (x < from_x), (y > from_y) - (y < from_y)
+    dx, dy = direction(from_x, x), direction(from_y, y)
     return [(x, y), *((round(x - 2 * dx + side * dy, 2), round(y - 2 * dy + side * dx, 2)) for side in (0.75, -0.75))]

@@ -1,75 +1,88 @@
-"""Spelling the notation in each format. A new format is one more table."""
+"""Prints a maths tree in each markup language. Each language is one `Printer`, which is a table of patterns."""
 
 import html
 import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from lstm_sym.render.maths_tree import (
+    COMMA,
+    HAT,
+    TILDE,
+    Array,
     Atom,
+    BracketPair,
     Brackets,
-    Fraction,
-    Item,
-    Matrix,
+    Element,
+    Frac,
     Root,
-    Row,
     Scripted,
+    Tree,
     is_tall,
     label_letters,
     parse,
 )
 
 
-@dataclass(frozen=True)
-class Spelling:
-    """Each string is a pattern with %s for its contents."""
+class Scripts(NamedTuple):
+    """The patterns for a base with a subscript, with a superscript, and with both."""
 
-    signs: Mapping[str, str]
-    word: str
-    text: Callable[[str], str]
-    accents: Mapping[str, str]
-    brackets: str
-    tall_brackets: str
-    matrix: str
-    matrix_row: str
-    between_cells: str
-    between_rows: str
-    fraction: str
-    root: str
     below: str
     above: str
     both: str
+
+
+@dataclass(frozen=True)
+class Printer:
+    """Prints maths in one language: LATEX("W_f") is "W_{f}". Each string is a pattern with %s for its contents."""
+
+    signs: Mapping[str, str]  # the signs, letters and names that the language has its own command for
+    word: str
+    text: Callable[[str], str]
+    accents: Mapping[str, str]
+    brackets: Mapping[BracketPair, str]
+    tall_brackets: Mapping[BracketPair, str]
+    matrix: str
+    matrix_row: str
+    between_entries: str
+    between_rows: str
+    fraction: str
+    root: str
+    scripts: Scripts
+    scripts_after_bracket: Scripts | None = None  # where they differ after a closing bracket or brace
     between: str = " "
     number: str = "%s"
     letter: str = "%s"
     sign: Callable[[str], str] = str
-    cell: str = "%s"
-    _atoms: dict[Atom, str] = field(default_factory=dict, init=False)
+    entry: str = "%s"
 
     def __call__(self, maths: str) -> str:
-        return self.row(parse(maths))
+        return self.tree(parse(maths))
 
-    def row(self, row: Row) -> str:
-        return self.between.join([text for item in row if (text := self.item(item))])
+    def tree(self, tree: Tree) -> str:
+        """Prints maths that is already parsed."""
+        return self.between.join([text for element in tree if (text := self._element(element))])
 
-    def item(self, item: Item) -> str:
-        if isinstance(item, Atom):
-            if item.kind == "number":
-                return self.number % item.text
-            return self._atoms.get(item) or self._atoms.setdefault(item, self._atom(item))
-        if isinstance(item, Brackets):
-            return (self.tall_brackets if is_tall(item.inside) else self.brackets) % self.row(item.inside)
-        if isinstance(item, Matrix):
-            rows = (self.between_cells.join(self.cell % self.row(cell) for cell in row) for row in item.rows)
+    def _element(self, element: Element) -> str:
+        if isinstance(element, Atom):
+            return self._atom(element)
+        if isinstance(element, Brackets):
+            patterns = self.tall_brackets if is_tall(element.inside) else self.brackets
+            return patterns[element.pair] % self.tree(element.inside)
+        if isinstance(element, Array):
+            rows = (self.between_entries.join(self.entry % self.tree(entry) for entry in row) for row in element.rows)
             return self.matrix % self.between_rows.join(self.matrix_row % row for row in rows)
-        if isinstance(item, Root):
-            return self.root % self.row(item.inside)
-        if isinstance(item, Fraction):
-            return self.fraction % (self.row(item.above), self.row(item.below))
-        return self._scripted(item)
+        if isinstance(element, Root):
+            return self.root % self.tree(element.inside)
+        if isinstance(element, Frac):
+            return self.fraction % (self.tree(element.above), self.tree(element.below))
+        return self._scripted(element)
 
     def _atom(self, atom: Atom) -> str:
         kind, text = atom
+        if kind == "number":
+            return self.number % text
         if kind == "space":
             return ""
         if kind == "text":
@@ -82,24 +95,58 @@ class Spelling:
             return self.accents[text[-1]] % self._atom(Atom(kind, text[:-1]))
         return (self.word if len(text) > 1 else self.letter) % text
 
-    def _scripted(self, item: Scripted) -> str:
-        comma = [Atom("sign", ",")] if item.label and item.step else []
-        below = self.row(label_letters(item.label) + comma + (item.step or []))
-        layer = item.tag.rstrip("→←")
-        above = self.row(parse(f"({layer})" * bool(layer) + item.tag[len(layer) :]) + (item.power or []))
-        pattern = self.both if below and above else self.below if below else self.above
-        return pattern % (self.item(item.base), *filter(None, (below, above)))
+    def _scripted(self, scripted: Scripted) -> str:
+        scripts = self.scripts
+        if self.scripts_after_bracket and self._ends_in_bracket(scripted.base):
+            scripts = self.scripts_after_bracket
+        base = self._element(scripted.base)
+        below, above = self.tree(_subscript(scripted)), self.tree(_superscript(scripted))
+        if below and above:
+            return scripts.both % (base, below, above)
+        if below:
+            return scripts.below % (base, below)
+        if above:
+            return scripts.above % (base, above)
+        return base
+
+    def _ends_in_bracket(self, base: Element) -> bool:
+        """Whether `base` is printed as a group, as (a + b) and the word net are, and W and tanh are not."""
+        if not isinstance(base, Atom) or base.kind == "text":
+            return True
+        letters = base.text.rstrip(HAT + TILDE)
+        return base.kind == "name" and len(letters) > 1 and letters not in self.signs
 
 
-_HAT, _TILDE = "\N{COMBINING CIRCUMFLEX ACCENT}", "\N{COMBINING TILDE}"
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho "
+def _subscript(scripted: Scripted) -> Tree:
+    """What is printed below: net_f_(t) has f,t."""
+    if scripted.label and scripted.step:
+        return (*label_letters(scripted.label), COMMA, *scripted.step)
+    return label_letters(scripted.label) if scripted.label else scripted.step
+
+
+def _superscript(scripted: Scripted) -> Tree:
+    """What is printed above: a^(⟨1⟩)^[2→]^⊤ has (2)→⟨1⟩⊤."""
+    layer = scripted.tag.rstrip("→←")
+    tag = parse(scripted.tag.removeprefix(layer))
+    if layer:
+        tag = (Brackets(parse(layer)), *tag)
+    return tag + scripted.raised_step + scripted.power
+
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
     "varsigma sigma tau upsilon phi chi psi omega"
 )
+_SMALL_GREEK = dict(zip("αβγδεζηθικλμνξοπρςστυφχψω", _GREEK_NAMES.split(), strict=True))
+_CAPITAL_GREEK = "ΓΔΘΛΞΠΥΦΨΩ"
 
 LATEX_SIGNS = {
-    chr(ord("α") + index): "o" if name == "o" else f"\\{name}" for index, name in enumerate(_GREEK.split())
-} | {
+    **{letter: f"\\{name}" for letter, name in _SMALL_GREEK.items()},
+    **{letter: f"\\{_SMALL_GREEK[letter.lower()].title()}" for letter in _CAPITAL_GREEK},
+    # LaTeX has no command for a Greek letter that looks like a Latin one.
+    **dict(zip("οΑΒΕΖΗΙΚΜΝΟΡΤΧ", "oABEZHIKMNOPTX", strict=True)),
+    "⟨": r"\langle",
+    "⟩": r"\rangle",
     "×": r"\times",
     "·": r"\cdot",
     "⊙": r"\odot",
@@ -108,7 +155,6 @@ LATEX_SIGNS = {
     "⊤": r"\top",
     "′": r"\prime",
     "∂": r"\partial",
-    "Δ": r"\Delta",
     "Σ": r"\sum",
     "√": r"\surd",
     "⋯": r"\cdots",
@@ -126,118 +172,125 @@ LATEX_SIGNS = {
 }
 _LATEX_UNSAFE = "\\{}$&#^_%~|`*"
 
-LATEX = Spelling(
+LATEX = Printer(
     signs=LATEX_SIGNS | {"tanh": r"\tanh", "ln": r"\ln"},
     sign=lambda sign: "" if sign in _LATEX_UNSAFE else sign,
     word=r"\mathrm{%s}",
     text=lambda text: "\\text{" + "".join(" " if each in _LATEX_UNSAFE else each for each in text) + "}",
     # No braces: Markdown would take the underscore of }_{ as emphasis.
-    accents={_HAT: r"\hat %s", _TILDE: r"\tilde %s"},
-    brackets="(%s)",
-    tall_brackets=r"\left(%s\right)",
+    accents={HAT: r"\hat %s", TILDE: r"\tilde %s"},
+    brackets={"()": "(%s)", "[]": "[%s]", "⟨⟩": r"\langle %s \rangle"},
+    tall_brackets={"()": r"\left(%s\right)", "[]": r"\left[%s\right]", "⟨⟩": r"\left\langle %s \right\rangle"},
     matrix=r"\begin{bmatrix} %s \end{bmatrix}",
     matrix_row="%s",
-    between_cells=" & ",
+    between_entries=" & ",
     between_rows=r" \\ ",
     fraction=r"\frac{%s}{%s}",
     root=r"\sqrt{%s}",
-    below="%s_{%s}",
-    above="%s^{%s}",
-    both="%s_{%s}^{%s}",
+    scripts=Scripts(below="%s_{%s}", above="%s^{%s}", both="%s_{%s}^{%s}"),
 )
 
+# In a line of Markdown, an underscore after a bracket would open emphasis, unless it has space on both sides.
+INLINE_MARKDOWN = replace(
+    LATEX, scripts_after_bracket=Scripts(below="%s _ {%s}", above="%s^{%s}", both="%s _ {%s}^{%s}")
+)
 
 # pandoc sets \mathrm letter by letter, and in LibreOffice a raised \prime is too faint.
 WORD = replace(LATEX, word=r"\text{%s}", signs={**LATEX.signs, "′": r"\text{’}"})
 
 
 def typst_string(text: str) -> str:
+    """Quotes `text` as a Typst string literal."""
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "") + '"'
 
 
-TYPST = Spelling(
+_AS_TYPED: Mapping[BracketPair, str] = {"()": "(%s)", "[]": "[%s]", "⟨⟩": "⟨%s⟩"}
+
+TYPST = Printer(
     signs={"·": "dot.op", "Σ": "sum", "tanh": "tanh", "ln": "ln", "⊤": "top", "′": "prime", "−": "-"},
     sign=lambda sign: f"\\{sign}" if sign.isascii() and sign not in "+=-" else sign,
     word='op("%s")',
     text=typst_string,
-    accents={_HAT: "hat(%s)", _TILDE: "tilde(%s)"},
-    brackets="(%s)",
-    tall_brackets="(%s)",
+    accents={HAT: "hat(%s)", TILDE: "tilde(%s)"},
+    brackets=_AS_TYPED,
+    tall_brackets=_AS_TYPED,  # Typst stretches them itself
     matrix="mat(%s)",
     matrix_row="%s",
-    between_cells=", ",
+    between_entries=", ",
     between_rows="; ",
     fraction="frac(%s, %s)",
     root="sqrt(%s)",
-    below="%s_(%s)",
-    above="%s^(%s)",
-    both="%s_(%s)^(%s)",
+    scripts=Scripts(below="%s_(%s)", above="%s^(%s)", both="%s_(%s)^(%s)"),
 )
 
-MATHML = Spelling(
-    signs={"·": "<mo>⋅</mo>", "Σ": "<mo>∑</mo>", "⊤": "<mi>⊤</mi>", "∂": "<mi>∂</mi>"},
+
+def _unstretched(pair: BracketPair) -> str:
+    """The MathML pattern for a pair of brackets of ordinary height."""
+    return f'<mrow><mo stretchy="false">{pair[0]}</mo><mrow>%s</mrow><mo stretchy="false">{pair[1]}</mo></mrow>'
+
+
+MATHML = Printer(
+    signs={"·": "<mo>⋅</mo>", "Σ": "<mo>∑</mo>", "⊤": "<mi>⊤</mi>", "∂": "<mi>∂</mi>"}
+    # Upright, as LaTeX and Typst set them. Δ belongs to the italic symbol after it, as in ΔW.
+    | {letter: f'<mi mathvariant="normal">{letter}</mi>' for letter in _CAPITAL_GREEK if letter != "Δ"},
     sign=lambda sign: f'<mo stretchy="false">{html.escape(sign)}</mo>',
     word='<mi mathvariant="normal">%s</mi>',
     letter="<mi>%s</mi>",
     number="<mn>%s</mn>",
     text=lambda text: f"<mtext>{html.escape(text)}</mtext>",
     accents={
-        _HAT: '<mover accent="true">%s<mo stretchy="false">ˆ</mo></mover>',
-        _TILDE: '<mover accent="true">%s<mo stretchy="false">˜</mo></mover>',
+        HAT: '<mover accent="true">%s<mo stretchy="false">ˆ</mo></mover>',
+        TILDE: '<mover accent="true">%s<mo stretchy="false">˜</mo></mover>',
     },
-    brackets='<mrow><mo stretchy="false">(</mo><mrow>%s</mrow><mo stretchy="false">)</mo></mrow>',
-    tall_brackets='<mrow class="tall"><mo>(</mo><mrow>%s</mrow><mo>)</mo></mrow>',
+    brackets={pair: _unstretched(pair) for pair in _AS_TYPED},
+    tall_brackets={
+        "()": '<mrow class="tall"><mo>(</mo><mrow>%s</mrow><mo>)</mo></mrow>',
+        "[]": '<mrow class="matrix"><mo>[</mo><mtable><mtr><mtd>%s</mtd></mtr></mtable><mo>]</mo></mrow>',
+        "⟨⟩": "<mrow><mo>⟨</mo><mrow>%s</mrow><mo>⟩</mo></mrow>",
+    },
     matrix='<mrow class="matrix"><mo>[</mo><mtable>%s</mtable><mo>]</mo></mrow>',
     matrix_row="<mtr>%s</mtr>",
-    cell="<mtd><mrow>%s</mrow></mtd>",
-    between_cells="",
+    entry="<mtd><mrow>%s</mrow></mtd>",
+    between_entries="",
     between_rows="",
     fraction="<mfrac><mrow>%s</mrow><mrow>%s</mrow></mfrac>",
     root="<msqrt>%s</msqrt>",
-    below="<msub>%s<mrow>%s</mrow></msub>",
-    above="<msup>%s<mrow>%s</mrow></msup>",
-    both="<msubsup>%s<mrow>%s</mrow><mrow>%s</mrow></msubsup>",
+    scripts=Scripts(
+        below="<msub>%s<mrow>%s</mrow></msub>",
+        above="<msup>%s<mrow>%s</mrow></msup>",
+        both="<msubsup>%s<mrow>%s</mrow><mrow>%s</mrow></msubsup>",
+    ),
     between="",
 )
 
-# Labels in figures: letters with subscripts, on one line.
-SVG = replace(
-    MATHML,
-    signs={",": ", "},
+
+def _svg_script(down: float, back: float = 0) -> str:
+    """The SVG pattern for small text that is moved `down` and `back` in millimetres, then returns to the baseline."""
+    shift = f'dx="{-back}" dy="{down}"' if back else f'dy="{down}"'
+    return f'<tspan {shift} font-size="2.6">%s</tspan><tspan dy="{-down}">\N{ZERO WIDTH SPACE}</tspan>'
+
+
+# For the labels in figures, so everything stays on one line.
+SVG = Printer(
+    signs={",": ", "} | {letter: letter for letter in _CAPITAL_GREEK},
     sign=html.escape,
     word="%s",
     letter='<tspan font-style="italic">%s</tspan>',
-    number="%s",
     text=html.escape,
-    accents={_HAT: f"%s{_HAT}", _TILDE: f"%s{_TILDE}"},
-    brackets="(%s)",
-    below='%s<tspan dy="0.9" font-size="2.6">%s</tspan><tspan dy="-0.9">\N{ZERO WIDTH SPACE}</tspan>',
+    accents={HAT: f"%s{HAT}", TILDE: f"%s{TILDE}"},
+    brackets=_AS_TYPED,
+    tall_brackets=_AS_TYPED,
+    matrix="[%s]",
+    matrix_row="%s",
+    between_entries=", ",
+    between_rows="; ",
+    fraction="(%s)/(%s)",
+    root="√(%s)",
+    scripts=Scripts(
+        below="%s" + _svg_script(0.9),
+        above="%s" + _svg_script(-1.5),
+        # SVG cannot stack text, so the superscript steps back over a subscript of one narrow letter.
+        both="%s" + _svg_script(0.9) + _svg_script(-1.5, back=0.8),
+    ),
+    between="",
 )
-
-_RAISED = {"": "", "2": "²", "3": "³", "⊤": "ᵀ", "′": "′"}
-
-
-def as_text(row: Row) -> str:
-    """On one line, as the course's notes type it: f(1) = σ(Wxf·x(1) + …)."""
-    return unicodedata.normalize("NFC", "".join(map(_item_text, row)))
-
-
-def _item_text(item: Item) -> str:
-    if isinstance(item, Atom):
-        return item.text
-    if isinstance(item, Brackets | Root):
-        return f"{'√' * isinstance(item, Root)}({as_text(item.inside)})"
-    if isinstance(item, Matrix):
-        rows = [", ".join(map(as_text, row)) for row in item.rows]
-        return f"[{', '.join(rows)}]" if len(item.rows[0]) == 1 else f"[[{'], ['.join(rows)}]]"
-    if isinstance(item, Fraction):
-        return "/".join(f"({text})" if " " in text else text for text in (as_text(item.above), as_text(item.below)))
-    base, power = _item_text(item.base), as_text(item.power or [])
-    return (
-        base
-        + ("_" if item.label and (len(base) > 2 or base == "Σ") else "")
-        + item.label
-        + (f"[{item.tag}]" if item.tag else "")
-        + (f"({as_text(item.step)})" if item.step else "")
-        + _RAISED.get(power, f"^({power})")
-    )

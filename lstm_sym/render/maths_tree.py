@@ -1,146 +1,218 @@
-"""Reading the notation that documents hold their maths in.
+"""Parses the small language that documents hold their maths in, and estimates its printed size.
 
     W_xf       a label           h_(t−1)    a timestep        h^[2→]   a layer and direction
     n^2  W^⊤   a power           e^(−0.5)   a longer power    "text"   upright words
     [a, b; c, d]   a matrix      frac(a, b) a fraction        tanh     two letters or more: a name
-    √(a)       a root
+    √(a)       a root            a^(⟨t⟩)  h^((t))   a raised timestep
+    [h, x]     one row with a symbol in it: a concatenation, which stays on the line
 
-Anything else is a number or a single sign. quiz.json stores this notation, so it only ever grows.
+Anything else is a number or a single sign. quiz.json stores this language, so it only ever grows.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-_MARK = "\u0302\u0303"
+HAT, TILDE = "\N{COMBINING CIRCUMFLEX ACCENT}", "\N{COMBINING TILDE}"
+_ACCENT = HAT + TILDE
+_GREEK = "α-ωΑ-ΡΤ-Ω"  # all but Σ, which is the sign for a sum
 _TOKEN = re.compile(
     rf"""(?P<number>\d+(?:\.\d+)?) | (?P<space>\ +) | (?P<frac>frac\() | (?P<root>√\()
-    | (?P<name>[A-Za-z][A-Za-z0-9]*[{_MARK}]?|[α-ωΔ][{_MARK}]?) | _(?P<label>[A-Za-zα-ω0-9{_MARK}]+) | (?P<step>_\()
-    | \^\[(?P<tag>[^]]*)] | (?P<power>\^\() | \^(?P<raised>.) | "(?P<text>[^"]*)" | (?P<sign>.)""",
+    | (?P<name>[A-Za-z][A-Za-z0-9]*[{_ACCENT}]?|[{_GREEK}][{_ACCENT}]?)
+    | _(?P<label>[A-Za-z{_GREEK}0-9{_ACCENT}]+) | (?P<step>_\()
+    | \^\[(?P<tag>[^]]*)] | (?P<superscript>\^\() | \^(?P<raised>.) | "(?P<text>[^"]*)" | (?P<sign>.)""",
     re.VERBOSE | re.DOTALL,
 )
 
+BracketPair = Literal["()", "[]", "⟨⟩"]
+
 
 class Atom(NamedTuple):
+    """A leaf of the tree, such as 0.5, tanh or +."""
+
     kind: str  # number, name, text, sign or space
     text: str
 
 
 class Brackets(NamedTuple):
-    inside: "Row"
+    """(a + b), ⟨t⟩, or the concatenation [h, x]."""
+
+    inside: "Tree"
+    pair: BracketPair = "()"
 
 
 class Root(NamedTuple):
-    inside: "Row"
+    """√(a)"""
+
+    inside: "Tree"
 
 
-class Matrix(NamedTuple):
-    rows: list[list["Row"]]
+class Array(NamedTuple):
+    """A matrix or column vector: [1, 2; 3, 4]."""
+
+    rows: tuple[tuple["Tree", ...], ...]
 
 
-class Fraction(NamedTuple):
-    above: "Row"
-    below: "Row"
+class Frac(NamedTuple):
+    """frac(∂L, ∂W)"""
+
+    above: "Tree"
+    below: "Tree"
 
 
 class Scripted(NamedTuple):
-    base: "Item"
-    label: str = ""
-    step: "Row | None" = None
-    tag: str = ""
-    power: "Row | None" = None
+    """A base with its subscripts and superscripts, each in the order in which it is printed."""
+
+    base: "Element"
+    label: str = ""  # W_xf
+    step: "Tree" = ()  # h_(t−1)
+    tag: str = ""  # h^[2→]
+    raised_step: "Tree" = ()  # a^(⟨t⟩), with its brackets
+    power: "Tree" = ()  # W^⊤
 
 
-Item = Atom | Brackets | Root | Matrix | Fraction | Scripted
-Row = list[Item]
+Element = Atom | Brackets | Root | Array | Frac | Scripted
+Tree = tuple[Element, ...]  # from left to right
+
+SPACE, COMMA, PLUS, EQUALS = Atom("space", " "), Atom("sign", ","), Atom("sign", "+"), Atom("sign", "=")
 
 
 @lru_cache(maxsize=2048)
-def parse(maths: str) -> Row:
-    return _row(_TOKEN.finditer(unicodedata.normalize("NFD", maths).replace("=\u0338", "≠")), "")[0]
+def parse(maths: str) -> Tree:
+    """The tree of `maths`: "2×n" → (Atom("number", "2"), Atom("sign", "×"), Atom("name", "n"))."""
+    # NFD parts Ĉ into a letter and an accent, but also ≠ into = and a stroke.
+    tokens = _TOKEN.finditer(unicodedata.normalize("NFD", maths).replace("=\u0338", "≠"))
+    return _read_until("", tokens)[0]
 
 
-def _row(tokens: Iterator[re.Match[str]], enders: str) -> tuple[Row, str]:
-    """Up to one of the signs in `enders`, which is returned too."""
-    row: Row = []
+def _read_until(enders: str, tokens: Iterator[re.Match[str]]) -> tuple[Tree, str]:
+    """Reads up to one of the signs in `enders`, and returns what came before it and that sign."""
+    elements: list[Element] = []
     for token in tokens:
         kind = token.lastgroup or ""
         text = token[kind]
         if kind == "sign" and text in enders:
-            return row, text
+            return tuple(elements), text
         if kind == "sign" and text == "(":
-            row.append(Brackets(_row(tokens, ")")[0]))
+            elements.append(Brackets(_read_until(")", tokens)[0]))
+        elif kind == "sign" and text == "⟨":
+            elements.append(Brackets(_read_until("⟩", tokens)[0], "⟨⟩"))
         elif kind == "sign" and text == "[":
-            row.append(_matrix(tokens))
+            elements.append(_read_square_brackets(tokens))
         elif kind == "root":
-            row.append(Root(_row(tokens, ")")[0]))
+            elements.append(Root(_read_until(")", tokens)[0]))
         elif kind == "frac":
-            row.append(Fraction(_row(tokens, ",")[0], _row(tokens, ")")[0]))
-        elif kind in ("label", "step", "tag", "power", "raised"):
-            base = row.pop() if row else Atom("text", "")
-            row.append(_scripted(base if isinstance(base, Scripted) else Scripted(base), kind, text, tokens))
-        elif row or kind != "space":
-            row.append(Atom(kind, text))
-    return row, ""
+            elements.append(Frac(_read_until(",", tokens)[0], _read_until(")", tokens)[0]))
+        elif kind in ("label", "step", "tag", "superscript", "raised"):
+            base = elements.pop() if elements else Atom("text", "")
+            elements.append(_with_script(base, kind, text, tokens))
+        elif elements or kind != "space":
+            elements.append(Atom(kind, text))
+    return tuple(elements), ""
 
 
-def _scripted(base: Scripted, kind: str, text: str, tokens: Iterator[re.Match[str]]) -> Scripted:
+def _with_script(base: Element, kind: str, text: str, tokens: Iterator[re.Match[str]]) -> Scripted:
+    """Adds to `base` the subscript or superscript that the token (`kind`, `text`) starts."""
+    scripted = base if isinstance(base, Scripted) else Scripted(base)
     if kind == "label":
-        return base._replace(label=text)
+        return scripted._replace(label=text)
     if kind == "tag":
-        return base._replace(tag=text)
+        return scripted._replace(tag=text)
+    if kind == "raised":
+        return scripted._replace(power=scripted.power + parse(text))
+    script = _read_until(")", tokens)[0]
     if kind == "step":
-        return base._replace(step=_row(tokens, ")")[0])
-    return base._replace(power=(base.power or []) + (parse(text) if kind == "raised" else _row(tokens, ")")[0]))
+        return scripted._replace(step=script)
+    if len(script) == 1 and isinstance(script[0], Brackets) and not scripted.raised_step:
+        return scripted._replace(raised_step=script)
+    return scripted._replace(power=scripted.power + script)
 
 
-def _matrix(tokens: Iterator[re.Match[str]]) -> Matrix:
-    rows: list[list[Row]] = [[]]
+def _read_square_brackets(tokens: Iterator[re.Match[str]]) -> Array | Brackets:
+    """Reads what follows a [ as the concatenation [h, x], or else as a matrix."""
+    rows: list[list[Tree]] = [[]]
     while True:
-        cell, ender = _row(tokens, ",;]")
-        rows[-1].append(cell)
+        entry, ender = _read_until(",;]", tokens)
+        rows[-1].append(entry)
         if ender == ";":
             rows.append([])
         elif ender != ",":
-            return Matrix(rows)
+            break
+    if len(rows) == 1 and len(rows[0]) > 1 and any(map(_has_symbol, rows[0])):
+        inside, *others = rows[0]
+        for entry in others:
+            inside += (COMMA, SPACE, *entry)
+        return Brackets(inside, "[]")
+    return Array(tuple(map(tuple, rows)))
 
 
-def label_letters(label: str) -> Row:
-    """xf is two letters, not a word."""
-    return [item for letter in re.findall(rf"\d+|.[{_MARK}]?", label) for item in parse(letter)]
+def _has_symbol(tree: Tree) -> bool:
+    return any(isinstance(element, Atom) and element.kind == "name" for element in walk(tree))
 
 
-def is_tall(row: Row) -> bool:
+def walk(tree: Tree) -> Iterator[Element]:
+    """Yields every element at any depth, each before what it holds."""
+    for element in tree:
+        yield element
+        if isinstance(element, Brackets | Root):
+            yield from walk(element.inside)
+        elif isinstance(element, Frac):
+            yield from walk(element.above + element.below)
+        elif isinstance(element, Scripted):
+            yield from walk((element.base, *element.step, *element.raised_step, *element.power))
+        elif isinstance(element, Array):
+            for row in element.rows:
+                for entry in row:
+                    yield from walk(entry)
+
+
+def label_letters(label: str) -> Tree:
+    """Parses a label letter by letter: xf is x and f, not a word."""
+    return tuple(element for letter in re.findall(rf"\d+|.[{_ACCENT}]?", label) for element in parse(letter))
+
+
+def is_tall(tree: Tree) -> bool:
+    """Whether it holds a matrix or a fraction, so that brackets round it must stretch."""
     return any(
-        isinstance(item, Matrix | Fraction)
-        or (isinstance(item, Brackets) and is_tall(item.inside))
-        or (isinstance(item, Scripted) and is_tall([item.base]))
-        for item in row
+        isinstance(element, Array | Frac)
+        or (isinstance(element, Brackets) and is_tall(element.inside))
+        or (isinstance(element, Scripted) and is_tall((element.base,)))
+        for element in tree
     )
 
 
-def width(row: Row) -> float:
-    """An estimate, in ems, that errs a little on the wide side."""
+_SIGN_WIDTHS = {"·": 0.73, "=": 1.34, ",": 0.45}
+
+
+def width(tree: Tree) -> float:
+    """Estimates the typeset width in ems, erring a little on the wide side."""
     total = 0.0
-    for item in row:
-        if isinstance(item, Atom):
-            if item.kind == "sign":
-                total += _SIGN_WIDTHS.get(item.text, 1.23) - (0.44 if item is row[0] else 0)
-            elif item.kind != "space":
-                total += 0.5 * len(item.text) + (-0.22 * ("." in item.text) if item.kind == "number" else 0.15)
-        elif isinstance(item, Brackets | Root):
-            total += width(item.inside) + (1.75 if is_tall(item.inside) else 0.78)
-        elif isinstance(item, Matrix):
-            columns = zip(*item.rows, strict=False)
+    for element in tree:
+        if isinstance(element, Atom):
+            total += _atom_width(element, is_first=element is tree[0])
+        elif isinstance(element, Brackets | Root):
+            total += width(element.inside) + (1.75 if is_tall(element.inside) else 0.78)
+        elif isinstance(element, Array):
+            columns = zip(*element.rows, strict=False)
             total += sum(max(map(width, column)) + 1 for column in columns) + 0.7
-        elif isinstance(item, Fraction):
-            total += max(width(item.above), width(item.below)) + 0.3
+        elif isinstance(element, Frac):
+            total += max(width(element.above), width(element.below)) + 0.3
         else:
-            below = 0.42 * len(item.label) + 0.6 * width(item.step or [])
-            total += width([item.base]) + max(below, 0.7 * width(item.power or []) + 0.7 * len(item.tag))
+            below = 0.42 * len(element.label) + 0.6 * width(element.step)
+            above = 0.7 * width(element.power) + 0.7 * len(element.tag) + 0.75 * width(element.raised_step)
+            total += width((element.base,)) + max(below, above)
     return total
 
 
-_SIGN_WIDTHS = {"·": 0.73, "=": 1.34, ",": 0.45}
+def _atom_width(atom: Atom, is_first: bool) -> float:
+    if atom.kind == "space":
+        return 0
+    if atom.kind == "sign":
+        spaced = _SIGN_WIDTHS.get(atom.text, 1.23)
+        return spaced - 0.44 if is_first else spaced  # the minus of −0.5 has no space round it
+    letters = 0.5 * len(atom.text)
+    if atom.kind == "number":
+        return letters - 0.22 if "." in atom.text else letters
+    return letters + 0.15

@@ -1,4 +1,4 @@
-"""Moodle XML: a category for each exercise, holding a cloze question for each version."""
+"""Writes Moodle XML: a category for each exercise, holding a cloze question for each version."""
 
 import base64
 from collections.abc import Iterable, Mapping
@@ -6,14 +6,15 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil, lcm
+from types import MappingProxyType
 
 import msgspec
 
 from lstm_sym.document.blocks import Block, Figure, Text
-from lstm_sym.document.online import Choice, Number, OnlineQuestion
+from lstm_sym.document.online import ChoiceBlank, NumberBlank, OnlineQuestion
 from lstm_sym.render import prose
 from lstm_sym.render.pdf import picture
-from lstm_sym.render.templating import Spelt, Templates, figure_name
+from lstm_sym.render.templating import Markup, Templates, figure_name
 
 # Moodle stores a question's mark with five digits before the point.
 _MOST_WEIGHT = 90_000
@@ -21,35 +22,38 @@ _MOST_WEIGHT = 90_000
 
 @lru_cache(maxsize=4096)
 def _inside_blank(text: Text) -> str:
-    """Moodle decodes entities once inside a blank, so HTML's own are escaped again."""
+    """Prints prose for use inside a cloze blank. Moodle decodes entities once there, so they are escaped again."""
     html = prose.PLATFORM(text).replace("&", "&amp;").replace("}", "\\}").replace("#", "\\#").replace("~", "&#126;")
     # An empty option would swallow the next one.
     return html.replace("\n", " ").strip() or "&nbsp;"
 
 
 def _range(low: Decimal, high: Decimal) -> str:
+    """A range as its middle and tolerance: 0.4 to 0.6 → 0.5:0.1."""
     return f"{(low + high) / 2:f}:{(high - low) / 2:f}"
 
 
-def _numerical(number: Number, weight: int) -> Spelt:
+def _numerical(number: NumberBlank, weight: int) -> Markup:
+    """A cloze blank for a number: {1:NUMERICAL:=0.593:0.001~%0%0.2:0.001#feedback}."""
     wrong = "".join(f"~%0%{_range(low, high)}#{_inside_blank(feedback)}" for low, high, feedback in number.wrong)
     # Moodle shows students the first right answer, and the middle of the range need not be the key's.
     key = f"={number.key:f}:0~" if 2 * number.key != number.low + number.high else ""
-    return Spelt(f"{{{weight}:NUMERICAL:{key}={_range(number.low, number.high)}{wrong}}}")
+    return Markup(f"{{{weight}:NUMERICAL:{key}={_range(number.low, number.high)}{wrong}}}")
 
 
-def _choice(choice: Choice, weight: int) -> Spelt:
+def _choice(choice: ChoiceBlank, weight: int) -> Markup:
+    """A cloze blank for a choice: {1:MCV:=right~%0%wrong#feedback}."""
     options = (
         ("=" if place == choice.right else "%0%")
         + _inside_blank(text)
         + (f"#{_inside_blank(feedback)}" if feedback else "")
         for place, (text, feedback) in enumerate(choice.options)
     )
-    return Spelt(f"{{{weight}:MCV:{'~'.join(options)}}}")
+    return Markup(f"{{{weight}:MCV:{'~'.join(options)}}}")
 
 
 def _weights(question: OnlineQuestion) -> list[int]:
-    """Of one blank of each part. Moodle takes only whole numbers, so all are scaled alike."""
+    """For each part, the weight of one of its blanks. Moodle takes only whole numbers, so all are scaled alike."""
     shares = [
         Fraction(part.points).limit_denominator(10_000) / max(1, sum(map(len, part.numbers))) for part in question.parts
     ]
@@ -58,16 +62,17 @@ def _weights(question: OnlineQuestion) -> list[int]:
     return [ceil(share * scale) for share in shares]
 
 
-# Versions share many of their blocks. Blocks cannot be hashed, so these two take them as JSON.
+# These two are cached because versions share many blocks. Blocks cannot be hashed, so they come as JSON.
 @lru_cache(maxsize=64)
 def _attachment(encoded: bytes) -> tuple[str, str]:
+    """A figure's file name, and its PNG in base 64."""
     figure = msgspec.json.decode(encoded, type=Figure)
     return f"{figure_name(figure)}.png", base64.b64encode(picture(figure)).decode()
 
 
 @lru_cache(maxsize=512)
-def _html(encoded: bytes, templates: Templates) -> tuple[str, dict[str, str]]:
-    """The text, and the files that it shows."""
+def _html(encoded: bytes, templates: Templates) -> tuple[str, Mapping[str, str]]:
+    """Prints blocks as HTML, and returns it with the pictures that it shows, by file name."""
     files = {}
 
     def image(figure: Figure) -> str:
@@ -76,10 +81,11 @@ def _html(encoded: bytes, templates: Templates) -> tuple[str, dict[str, str]]:
         return f"@@PLUGINFILE@@/{name}"
 
     blocks = msgspec.json.decode(encoded, type=list[Block])
-    return templates.fill("platform", "text.j2", blocks=blocks, image=image), files
+    return templates.fill("platform", "text.j2", blocks=blocks, image=image), MappingProxyType(files)
 
 
 def moodle_question(question: OnlineQuestion, templates: Templates) -> str:
+    """The XML of one question: a cloze, or an essay if no part can be marked by Moodle."""
     (statement, files), solution = (
         _html(msgspec.json.encode(blocks), templates) for blocks in (question.statement, question.solution)
     )
@@ -91,11 +97,11 @@ def moodle_question(question: OnlineQuestion, templates: Templates) -> str:
 
 
 def moodle_file(title: str, categories: Mapping[str, Iterable[str]], templates: Templates) -> bytes:
-    """`categories` holds questions that are already XML."""
+    """The file to import. `categories` holds each exercise's versions, from `moodle_question`."""
 
     def path(name: str) -> str:
         # A lone slash would start a subcategory.
         return "/".join(["$course$", "top", *(each.strip("/ ").replace("/", "//") for each in (title, name))])
 
-    named = {path(name): map(Spelt, questions) for name, questions in categories.items()}
+    named = {path(name): map(Markup, questions) for name, questions in categories.items()}
     return templates.fill("xml", "moodle.j2", categories=named).encode()

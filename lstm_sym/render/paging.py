@@ -1,4 +1,4 @@
-"""Whether blocks fit on one page, from estimated heights."""
+"""Decides whether blocks fit on one page, from estimated heights."""
 
 from lstm_sym.document.blocks import (
     Block,
@@ -17,32 +17,33 @@ from lstm_sym.document.blocks import (
     Together,
 )
 from lstm_sym.render.layout import aligned, box_columns, given_grids, option_columns
-from lstm_sym.render.maths_tree import Brackets, Matrix, Row, parse
+from lstm_sym.render.maths_tree import Array, Brackets, Tree, parse
 
 PAGE_HEIGHT = 232  # millimetres, on the shortest paper
 
 
 def on_one_page(block: Together) -> list[Block]:
-    """Its blocks, with as much of its working space as fits. None at all if it must break."""
+    """Returns the blocks with as much of their working space as fits a page, or [] if they need more than one."""
     contents = [each for each in block.blocks if not isinstance(each, Space)]
     room = int(PAGE_HEIGHT - sum(map(_height, contents)))
-    return (
-        [Space(min(each.millimetres, room)) if isinstance(each, Space) else each for each in block.blocks]
-        if room >= 0
-        else []
-    )
+    if room < 0:
+        return []
+    return [Space(min(each.millimetres, room)) if isinstance(each, Space) else each for each in block.blocks]
 
 
-def _rows(row: Row) -> int:
+def _rows(tree: Tree) -> int:
+    """How many rows the tallest matrix has, or 1."""
     rows = 1
-    for item in row:
-        if isinstance(item, Matrix | Brackets):
-            rows = max(rows, len(item.rows) if isinstance(item, Matrix) else _rows(item.inside))
+    for element in tree:
+        if isinstance(element, Array):
+            rows = max(rows, len(element.rows))
+        elif isinstance(element, Brackets):
+            rows = max(rows, _rows(element.inside))
     return rows
 
 
 def _height(block: Block) -> float:
-    """In millimetres."""
+    """Estimates a block's height in millimetres."""
     match block:
         case Chains():
             return sum(2.2 + 4.2 * _rows(line.right) for run in aligned(block) for line in run.lines)

@@ -1,4 +1,4 @@
-"""A QTI 1.2 package for Canvas: a pool for each exercise, in which each number or choice is a question.
+"""Writes a QTI 1.2 package for Canvas: a pool for each exercise, in which each number or choice is a question.
 
 Canvas compares the blanks of a multi-blank question as strings, so a number must be a question of its own.
 """
@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 from lstm_sym.document.blocks import Block, Figure, Paragraph
 from lstm_sym.document.messages import Messages
-from lstm_sym.document.online import Number, OnlinePart, OnlineQuestion
+from lstm_sym.document.online import NumberBlank, OnlinePart, OnlineQuestion
 from lstm_sym.render import prose
 from lstm_sym.render.pdf import picture
-from lstm_sym.render.templating import Spelt, Templates, figure_name
+from lstm_sym.render.templating import Markup, Templates, figure_name
 
 _CANVAS_DECIMALS = 4
 
 
-class Items(NamedTuple):
-    """One version of an exercise."""
+class QtiItems(NamedTuple):
+    """The questions that one version of an exercise becomes, each worth `points`."""
 
     xml: list[str]
     points: float
@@ -28,31 +28,39 @@ class Items(NamedTuple):
 
 
 def _ident(*contents: object) -> str:
+    """An id that is the same for the same contents."""
     return "q" + hashlib.sha256(repr(contents).encode()).hexdigest()[:24]
 
 
-def _asks(part: OnlinePart, say: Messages) -> Iterator[tuple[str, str, Number | None]]:
-    """For each question that a part becomes: the end of its title, its prompt, and its range."""
+def _asks(part: OnlinePart, say: Messages) -> Iterator[tuple[str, str, NumberBlank | None]]:
+    """Splits a part into questions, and yields the end of each one's title, its prompt, and its range."""
     if not part.numbers:
         yield part.label, part.prompt, None
     for row, numbers in enumerate(part.numbers, 1):
         for column, number in enumerate(numbers, 1):
-            place = ",".join([str(row)] * (len(part.numbers) > 1) + [str(column)] * (len(numbers) > 1))
-            prompt = (
-                say("online.compute", name=part.prompt) if part.prompt[0] == part.prompt[-1] == "$" else part.prompt
-            )
-            prompt += f" {say('online.entry', place=place)}" if place else ""
+            title, prompt = part.label, _as_instruction(part.prompt, say)
+            axes = ((row, len(part.numbers)), (column, len(numbers)))
+            if place := ",".join(str(index) for index, length in axes if length > 1):
+                title += f" [{place}]"
+                prompt += f" {say('online.entry', place=place)}"
             # Canvas would round a longer range, and so change what counts as right.
             shift = max(0, -int(number.low.as_tuple().exponent) - _CANVAS_DECIMALS)
-            prompt += f" {say('online.scaled', factor=10**shift)}" if shift else ""
-            yield (
-                part.label + f" [{place}]" * bool(place),
-                prompt,
-                Number(number.key.scaleb(shift), number.low.scaleb(shift), number.high.scaleb(shift), []),
-            )
+            if shift:
+                prompt += f" {say('online.scaled', factor=10**shift)}"
+            key, low, high = (value.scaleb(shift) for value in (number.key, number.low, number.high))
+            yield title, prompt, NumberBlank(key, low, high, [])
 
 
-def qti_items(question: OnlineQuestion, say: Messages, templates: Templates) -> Items:
+def _as_instruction(prompt: str, say: Messages) -> str:
+    """Makes a sentence of a prompt that is only a symbol: $h$ → Compute $h$."""
+    pieces = prose.pieces(prompt)
+    if pieces[0].kind == pieces[-1].kind == "maths":
+        return say("online.compute", name=prompt)
+    return prompt
+
+
+def qti_items(question: OnlineQuestion, say: Messages, templates: Templates) -> QtiItems:
+    """Turns one version of an exercise into questions, which share its points equally."""
     pictures = {}
 
     def image(figure: Figure) -> str:
@@ -82,16 +90,19 @@ def qti_items(question: OnlineQuestion, say: Messages, templates: Templates) -> 
         )
         for part, title, prompt, number in asks
     ]
-    return Items(xml, round(points, 4), pictures)
+    return QtiItems(xml, round(points, 4), pictures)
 
 
-def qti_package(title: str, minutes: int | None, pools: Mapping[str, Iterable[Items]], templates: Templates) -> bytes:
+def qti_package(
+    title: str, minutes: int | None, pools: Mapping[str, Iterable[QtiItems]], templates: Templates
+) -> bytes:
+    """The zip file to import. `pools` holds each exercise's versions, from `qti_items`."""
     versions = {name: list(items) for name, items in pools.items()}
     pictures = {
         name: content for each in versions.values() for items in each for name, content in items.pictures.items()
     }
     sections = [
-        (_ident(name), name, len(each[0].xml), each[0].points, [Spelt(item) for items in each for item in items.xml])
+        (_ident(name), name, len(each[0].xml), each[0].points, [Markup(item) for items in each for item in items.xml])
         for name, each in versions.items()
     ]
     ident = _ident(title, [each[0].xml for each in versions.values()])

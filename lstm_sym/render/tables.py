@@ -1,4 +1,4 @@
-"""Making a table fit the page."""
+"""Fits a table to the width of the page."""
 
 from msgspec.structs import replace
 
@@ -10,6 +10,7 @@ _PAGE_WIDTH, _PADDING, _LEAST_WRAPPED = 53, 1.4, 13
 
 
 def column_ems(table: Table) -> list[float]:
+    """The width that each column needs, in ems. For one that wraps, it is the least that reads well."""
     columns = zip(table.columns, zip(table.header, *table.rows, strict=True), strict=True)
     return [
         _LEAST_WRAPPED if kind == "w" else round(max(map(text_width, cells)) + _PADDING, 1) for kind, cells in columns
@@ -17,12 +18,13 @@ def column_ems(table: Table) -> list[float]:
 
 
 def fitted(table: Table) -> list[Table]:
-    """Wide text wraps. Columns of numbers cannot, so those that do not fit go on in a second table."""
+    """Makes a table fit. Wide text wraps; columns of numbers that do not fit go on in a second table."""
     widths = column_ems(table)
     if sum(widths) <= _PAGE_WIDTH or len(widths) < 3:
         return [table]
-    widest = max(range(len(widths)), key=lambda place: widths[place] * (table.columns[place] == "l"))
-    if table.columns[widest] == "l" and widths[widest] > _LEAST_WRAPPED:
+    text_columns = [place for place, kind in enumerate(table.columns) if kind == "l"]
+    widest = max(text_columns, key=lambda place: widths[place], default=None)
+    if widest is not None and widths[widest] > _LEAST_WRAPPED:
         return fitted(replace(table, columns=f"{table.columns[:widest]}w{table.columns[widest + 1 :]}"))
     if set(table.columns) != {"r"}:
         return [table]
@@ -32,12 +34,13 @@ def fitted(table: Table) -> list[Table]:
 
 
 def _only(table: Table, places: list[int]) -> Table:
+    """A table of only the columns at `places`."""
     header, *rows = ([row[place] for place in places] for row in (table.header, *table.rows))
     return Table("r" * len(places), header, rows)
 
 
 def column_widths(table: Table) -> list[int]:
-    """In hundredths of the line."""
+    """The width of each column, in hundredths of the line."""
     wrapped = wrapping_share(table) if "w" in table.columns else 0
     return [
         round(100 * (wrapped if kind == "w" else width / _PAGE_WIDTH)) + 2

@@ -1,51 +1,28 @@
-"""Documents through the Jinja templates. A format is a folder of templates and a row in FORMATS."""
+"""Prints documents through the Jinja templates. `formats.py` says how a folder of them makes a format."""
 
 import base64
 import hashlib
-import html
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
 
 import jinja2
 import msgspec
 
-from lstm_sym.document.blocks import PAPERS, Document, Figure
+from lstm_sym.document.blocks import PAPERS, Block, Document, Figure
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.render import drawing, layout, maths, paging, prose, tables, terminal
-from lstm_sym.render.maths_tree import Row, parse
-
-_PACKAGE = Path(__file__).parent.parent
-# Inside the package once installed, beside it in a checkout.
-TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+from lstm_sym.render.formats import FORMAT_FILE, FORMATS, MATHS_PRINTERS, PROSE_PRINTERS, with_bases
+from lstm_sym.render.formats import TEMPLATES as TEMPLATES
+from lstm_sym.render.maths_tree import Tree, parse
 
 
-class Spelt(str):
-    """Already in the format's own syntax. Anything else that a template prints is escaped."""
+class Markup(str):
+    """Text that is already in the format's own syntax. Any other text that a template prints is escaped."""
 
 
-@dataclass(frozen=True)
-class Format:
-    prose: prose.Prose
-    maths: Callable[[Row], str]
-    base: str = ""  # the format whose block macros it uses where it has none of its own
-
-
-FORMATS = {
-    "text": Format(prose.TEXT, maths.as_text),
-    "markdown": Format(prose.MARKDOWN, maths.LATEX.row),
-    "latex": Format(prose.LATEX, maths.LATEX.row),
-    "typst": Format(prose.TYPST, maths.TYPST.row),
-    "html": Format(prose.HTML, maths.MATHML.row),
-    "svg": Format(prose.HTML, maths.SVG.row),
-    "word": Format(prose.WORD, maths.WORD.row, base="markdown"),
-    "platform": Format(prose.PLATFORM, lambda row: html.escape(maths.LATEX.row(row), quote=False)),
-    "xml": Format(prose.XML, maths.as_text),
-}
+# Templates call these by name, as in `layout.aligned(block)`. Lecturers' stored templates do too, so none is renamed.
 _HELPERS = {
     "layout": (
         layout.aligned,
@@ -67,55 +44,70 @@ _HELPERS = {
 
 
 def data_uri(picture: bytes) -> str:
+    """A PNG, JPEG or SVG picture as a data: address, to embed in a page."""
     kind = {b"\x89": "png", b"\xff": "jpeg"}.get(picture[:1], "svg+xml")
     return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
 
 
 def figure_name(figure: Figure) -> str:
-    """Different for different contents."""
+    """A file name for a figure, such as cell-1a2b3c4d, that differs for different contents."""
     return f"{figure.name}-{hashlib.sha256(msgspec.json.encode(figure)).hexdigest()[:8]}"
 
 
 class Templates:
-    """The built-in templates, and in place of some of them a lecturer's own, keyed like `typst/page.j2`.
+    """Fills the built-in templates, or in place of some of them a lecturer's own, keyed like `typst/page.j2`.
 
     An own `blocks.j2` needs only the macros that it changes.
     """
 
     def __init__(self, own: Mapping[str, str] | None = None) -> None:
         self._own = own or {}
-        for name in self._own:
-            if name.count("/") != 1 or not (TEMPLATES / name).is_file() or ".." in name:
-                raise unknown(
-                    "template", name, sorted(path.relative_to(TEMPLATES).as_posix() for path in TEMPLATES.glob("*/*"))
-                )
+        if self._own:
+            paths = (path for path in TEMPLATES.glob("*/*") if path.name != FORMAT_FILE)
+            known = sorted(path.relative_to(TEMPLATES).as_posix() for path in paths)
+            for name in self._own:
+                if name not in known:
+                    raise unknown("template", name, known)
         self._environments: dict[str, jinja2.Environment] = {}
 
-    def page(self, document: Document, name: str, template: str = "page.j2", **context: Any) -> str:
-        logo = data_uri(document.logo) if document.logo else ""
-        return self.fill(name, template, document=document, **{"logo": logo} | context).rstrip() + "\n"
+    def page(self, document: Document, folder: str, template: str = "page.j2", **context: object) -> str:
+        """Prints a whole document with the templates in `folder`, such as "markdown"."""
+        context.setdefault("logo", data_uri(document.logo) if document.logo else "")
+        return self.fill(folder, template, document=document, **context).rstrip() + "\n"
 
     def svg(self, figure: Figure) -> bytes:
+        """Draws a figure as an SVG file."""
         return self.page(Document("", "", [figure], ("", "")), "svg").encode()
 
-    def fill(self, name: str, template: str, **context: Any) -> str:
-        """`shown(block)` in the template calls the macro of that block's kind in `blocks.j2`."""
-        environment = self._environment(name)
-        modules: list[dict[str, Any]] = []
+    def fill(self, folder: str, template: str, **context: object) -> str:
+        """Fills one template. In it, `shown(block)` calls the macro of that block's kind in `blocks.j2`."""
+        environment = self._environment(folder)
+        macros: dict[str, Callable[[Block], str]] = {}
 
-        def shown(block: Any) -> Spelt:
-            if not modules:
-                files = [f"own/{name}/blocks.j2"] * (f"{name}/blocks.j2" in self._own)
-                files += [f"built-in/{each}/blocks.j2" for each in (name, FORMATS[name].base) if each]
-                modules.extend(vars(environment.get_template(file).make_module(context)) for file in files)
-            return Spelt(next(macros[block.kind] for macros in modules if block.kind in macros)(block))
+        def shown(block: Block) -> Markup:
+            if not macros:  # loaded on first use, since the XML templates have no blocks.j2
+                for file in reversed(self._macro_files(folder)):
+                    macros.update(vars(environment.get_template(file).make_module(context)))
+            if block.kind not in macros:
+                raise InputError(f"template {folder}/blocks.j2: has no macro '{block.kind}'")
+            return Markup(macros[block.kind](block))
 
         context = {"shown": shown, "image": lambda figure: data_uri(self.svg(figure))} | context
         with self._blamed_on_own():
             return environment.get_template(template).render(context)
 
+    def _macro_files(self, folder: str) -> list[str]:
+        """Where a block's macro is looked for, in order: the lecturer's file, the folder's, then its bases'."""
+        files = [
+            f"built-in/{each}/blocks.j2" for each in with_bases(folder) if (TEMPLATES / each / "blocks.j2").exists()
+        ]
+        if f"{folder}/blocks.j2" in self._own:
+            files.insert(0, f"own/{folder}/blocks.j2")
+        return files
+
     @contextmanager
     def _blamed_on_own(self) -> Iterator[None]:
+        """Turns a failure into an InputError that names the lecturer's templates, if there are any."""
         try:
             yield
         except Exception as error:
@@ -128,27 +120,29 @@ class Templates:
             )
             raise InputError(f"template {line}: {error}") from None
 
-    def _environment(self, name: str) -> jinja2.Environment:
-        if name not in self._environments:
-            self._environments[name] = _new_environment(name, self._own)
-        return self._environments[name]
+    def _environment(self, folder: str) -> jinja2.Environment:
+        if folder not in self._environments:
+            self._environments[folder] = _new_environment(folder, self._own)
+        return self._environments[folder]
 
 
-def _new_environment(name: str, own: Mapping[str, str]) -> jinja2.Environment:
-    spelling, kind = FORMATS[name], jinja2.Environment
+def _new_environment(folder: str, own: Mapping[str, str]) -> jinja2.Environment:
+    """Sets up Jinja for one folder: where its templates are found, and the filters and globals that they see."""
+    print_prose, print_maths = PROSE_PRINTERS[FORMATS[folder].prose], MATHS_PRINTERS[FORMATS[folder].maths]
+    environment_class = jinja2.Environment
     if own:  # they travel in quiz.json, which may come from someone else
         from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-        kind = ImmutableSandboxedEnvironment
+        environment_class = ImmutableSandboxedEnvironment
     loaders = [
         jinja2.DictLoader(
-            {path.partition("/")[2]: source for path, source in own.items() if path.startswith(f"{name}/")}
+            {path.partition("/")[2]: source for path, source in own.items() if path.startswith(f"{folder}/")}
         ),
-        jinja2.FileSystemLoader(TEMPLATES / name),
+        jinja2.FileSystemLoader([TEMPLATES / each for each in with_bases(folder)]),
         jinja2.PrefixLoader({"own": jinja2.DictLoader(own), "built-in": jinja2.FileSystemLoader(TEMPLATES)}),
     ]
     # The same delimiters in every format, chosen because braces and # mean something in most of them.
-    environment = kind(
+    environment = environment_class(
         loader=jinja2.ChoiceLoader(loaders),
         block_start_string="<%",
         block_end_string="%>",
@@ -159,21 +153,21 @@ def _new_environment(name: str, own: Mapping[str, str]) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
-        finalize=lambda value: spelling.prose.text(value) if type(value) is str else value,
+        finalize=lambda value: print_prose.text(value) if type(value) is str else value,
         auto_reload=False,
         optimized=False,  # folding constants costs more at start-up than it ever saves
     )
 
-    def spelt_maths(source: str | Row) -> Spelt:
-        return Spelt(spelling.maths(parse(source) if isinstance(source, str) else source))
+    def maths_filter(source: str | Tree) -> Markup:
+        return Markup(print_maths(parse(source) if isinstance(source, str) else source))
 
     environment.filters |= {
-        "prose": lambda text: Spelt(spelling.prose(text)),
-        "maths": spelt_maths,
+        "prose": lambda text: Markup(print_prose(text)),
+        "maths": maths_filter,
         "bare": prose.TEXT,
-        "spelt": Spelt,
-        "string": lambda text: Spelt(maths.typst_string(text)),
-        "wrapped": lambda text, indent="": Spelt(
+        "spelt": Markup,
+        "string": lambda text: Markup(maths.typst_string(text)),
+        "wrapped": lambda text, indent="": Markup(
             textwrap.fill(text, terminal.COLUMNS - len(indent), subsequent_indent=indent)
         ),
     }
@@ -189,5 +183,5 @@ render = BUILT_IN.page
 
 
 def templates_with(own: Mapping[str, str]) -> Templates:
-    """With none of the lecturer's, those that are compiled already."""
+    """The templates to use, given a lecturer's own. With none, it is the built-in set, already compiled."""
     return Templates(own) if own else BUILT_IN

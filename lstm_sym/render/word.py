@@ -1,4 +1,4 @@
-"""Word files with editable equations, through pandoc."""
+"""Makes Word files with editable equations, through pandoc."""
 
 import io
 import re
@@ -30,27 +30,20 @@ _FOOTER_RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relati
 
 
 def pandoc() -> str:
+    """The path of pandoc. Raises InputError if it is not installed."""
     if program := shutil.which("pandoc"):
         return program
     raise InputError("the docx format needs pandoc on PATH: install it from pandoc.org, or leave docx out of --format")
 
 
-def word_file(document: Document, templates: Templates) -> bytes:
+def word_file(document: Document, folder: str, templates: Templates) -> bytes:
+    """Makes a docx file from the Markdown that the templates in `folder` write."""
+
     def image(figure: Figure) -> str:
         return data_uri(picture(figure))
 
-    source = templates.page(document, "word", image=image)
-    command = [
-        pandoc(),
-        "--from",
-        _DIALECT,
-        "--columns",
-        "1",
-        "--to",
-        "docx",
-        "--output",
-        "-",
-    ]
+    source = templates.page(document, folder, image=image)
+    command = [pandoc(), "--from", _DIALECT, "--columns", "1", "--to", "docx", "--output", "-"]
     run = subprocess.run(command, input=source.encode(), capture_output=True)
     if run.returncode:
         raise InputError(f"pandoc failed: {run.stderr.decode(errors='replace').strip()[:300]}")
@@ -58,7 +51,7 @@ def word_file(document: Document, templates: Templates) -> bytes:
 
 
 def _with_page_setup(docx: bytes, document: Document, templates: Templates) -> bytes:
-    """pandoc has no way to set the paper, a footer or styles from its input."""
+    """Adds the paper size, footer and styles, which pandoc has no way to take from its input."""
     with zipfile.ZipFile(io.BytesIO(docx)) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
 
