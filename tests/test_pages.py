@@ -1,19 +1,28 @@
 """The pages in each format."""
 
+import io
+import os
 import re
+import shutil
 import subprocess
+import sys
+import zipfile
+from xml.etree import ElementTree
 
 import pytest
 from pypdf import PdfReader
-from support import EXAMPLES
+from support import EXAMPLES, ROOT
 
 from lstm_sym import derive, generate, solve
-from lstm_sym.document.blocks import Document, Paragraph, plain
+from lstm_sym.document.blocks import Chains, Document, Figure, Givens, Paragraph, Shape, plain
 from lstm_sym.exercises.topics import topic_names
 from lstm_sym.networks.cells import CELLS
-from lstm_sym.render import maths
+from lstm_sym.render import maths, prose
 from lstm_sym.render.files import page_files
-from lstm_sym.render.maths_tree import parse
+from lstm_sym.render.maths_text import as_text
+from lstm_sym.render.maths_tree import parse, width
+from lstm_sym.render.pdf import typeset
+from lstm_sym.render.templating import BUILT_IN, render
 
 POINTS_PER_MM = 72 / 25.4
 QUIZZES = {
@@ -83,10 +92,137 @@ def test_markdown_maths_survives_github():
         ("tanh(Ĉ_(2))^2", "tanh(Ĉ(2))²", r"\tanh (\hat C_{2})^{2}", "tanh (hat(C)_(2))^(2)"),
         ("frac(∂L, ∂b_f)", "∂L/∂bf", r"\frac{\partial L}{\partial b_{f}}", "frac(∂ L, ∂ b_(f))"),
         ("[1, −2; 3, 4]", "[[1, −2], [3, 4]]", r"\begin{bmatrix} 1 & - 2 \\ 3 & 4 \end{bmatrix}", "mat(1, - 2; 3, 4)"),
+        ("[0.5, 0.2]", "[[0.5, 0.2]]", r"\begin{bmatrix} 0.5 & 0.2 \end{bmatrix}", "mat(0.5, 0.2)"),
+        ("[h, x]", "[h, x]", "[h , x]", r"[h \, x]"),
+        ("Γ_u^(⟨2⟩)", "Γu⟨2⟩", r"\Gamma_{u}^{\langle 2 \rangle}", "Γ_(u)^(⟨2⟩)"),
+        ("a^(⟨1⟩)^[2→]", "a[2→]⟨1⟩", r"a^{(2) \rightarrow \langle 1 \rangle}", "a^((2) → ⟨1⟩)"),
     ],
 )
-def test_spellings(source, text, latex, typst):
-    assert (maths.as_text(parse(source)), maths.LATEX(source), maths.TYPST(source)) == (text, latex, typst)
+def test_printers(source, text, latex, typst):
+    assert (as_text(parse(source)), maths.LATEX(source), maths.TYPST(source)) == (text, latex, typst)
+
+
+# What other lecturers' notations write, and how it reads in a terminal.
+SYMBOLS = {
+    "Γ_f": "Γf",
+    "Γ_u^(⟨2⟩)": "Γu⟨2⟩",
+    "δΓ_f^(⟨t+1⟩)": "δΓf⟨t+1⟩",
+    "a^(⟨t−1⟩)": "a⟨t−1⟩",
+    "a^(⟨1⟩)^[2→]": "a[2→]⟨1⟩",
+    "x^(⟨1⟩)^⊤": "x⟨1⟩ᵀ",
+    "(a^(⟨1⟩))^2": "(a⟨1⟩)²",
+    "h^((t−1))": "h(t−1)",
+    "c̃^(⟨t⟩)": "c̃⟨t⟩",
+    "C̃_(t)": "C̃(t)",
+    "ŷ": "ŷ",
+    "net_Γf^(⟨1⟩)": "net_Γf⟨1⟩",
+    "W_f·[h_(t−1), x_(t)]": "Wf·[h(t−1), x(t)]",
+    "W_c·[r_(t) ⊙ h_(t−1), x_(t)]": "Wc·[r(t) ⊙ h(t−1), x(t)]",
+}
+SYMBOL_LABELS = Figure(
+    "symbols",
+    "Labels",
+    160,
+    40,
+    [Shape("label", 22 + place % 4 * 40, 5 + place // 4 * 10, each) for place, each in enumerate(SYMBOLS)],
+    [],
+)
+SYMBOL_PAGE = Document(
+    "Symbols",
+    "en",
+    [
+        Paragraph("; ".join(f"${each}$" for each in SYMBOLS)),
+        Chains([[each, each] for each in SYMBOLS] + [["y", "W·[[1; 2] ⊙ h, x]", "[0.5, 0.2]"]]),
+        Givens([[f"{each} = 1" for each in SYMBOLS]]),
+        SYMBOL_LABELS,
+    ],
+    ("Page", "of"),
+)
+
+
+@pytest.mark.parametrize(("source", "text"), SYMBOLS.items())
+def test_other_notations_read_plainly_in_a_terminal(source, text):
+    assert prose.TEXT(f"${source}$") == text
+    assert text in render(Document("", "en", [SYMBOL_LABELS], ("", "")), "text")
+
+
+def test_other_notations_compile_in_every_format(program, tmp_path):
+    pandoc = program("pandoc")
+    for name, content in page_files({"p": SYMBOL_PAGE}, ["md", "tex", "pdf", "html", "docx"]):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    shutil.copy(tmp_path / "p.tex", tmp_path / "latex.tex")
+    pdflatex(program, tmp_path / "latex.tex")
+    assert_within_margins(program, tmp_path / "p.pdf")
+
+    (tmp_path / "platform.html").write_text(BUILT_IN.fill("platform", "text.j2", blocks=SYMBOL_PAGE.blocks), "utf-8")
+    for file, dialect in (("p.md", "gfm+tex_math_dollars"), ("platform.html", "html+tex_math_single_backslash")):
+        command = [pandoc, "-f", dialect, "--mathml", "--fail-if-warnings", tmp_path / file]
+        assert "⟨" in subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+
+    word = zipfile.ZipFile(tmp_path / "p.docx").read("word/document.xml").decode()
+    assert ("⟨" in word, "\\" in word) == (True, False)
+    for equation in re.findall(r"<math.*?</math>", (tmp_path / "p.html").read_text(encoding="utf-8")):
+        ElementTree.fromstring(equation)
+    svg = ElementTree.fromstring(BUILT_IN.svg(SYMBOL_LABELS))
+    assert {each.tag.partition("}")[2] for each in svg.iter()} == {"svg", "title", "rect", "g", "text", "tspan"}
+
+
+@pytest.mark.parametrize("source", SYMBOLS)
+def test_width_estimates_are_near_what_typst_sets(source):
+    page = f"#set page(width: auto, height: auto, margin: 0pt)\n#set text(size: 10pt)\n${maths.TYPST(source)}$"
+    ems = float(PdfReader(io.BytesIO(typeset(page))).pages[0].mediabox.width) / 10
+    assert ems - 0.2 <= width(parse(source)) <= 1.25 * ems + 0.6
+
+
+def test_inline_markdown_spaces_only_the_underscores_that_would_open_emphasis():
+    assert prose.MARKDOWN("$net_f + (a)_(1) + Ĉ_(t)$") == r"$\mathrm{net} _ {f} + (a) _ {1} + \hat C_{t}$"
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """Runs the command from a copy of the code and templates in `tmp_path`."""
+    for folder in ("lstm_sym", "templates"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+
+    def run(*arguments):
+        command, path = [sys.executable, "-m", "lstm_sym", *arguments], {"PYTHONPATH": str(tmp_path)}
+        return subprocess.run(command, cwd=tmp_path, env=os.environ | path, capture_output=True, encoding="utf-8")
+
+    return run
+
+
+def test_a_new_format_is_one_template_folder(checkout, tmp_path):
+    copied = shutil.copytree(tmp_path / "templates/markdown", tmp_path / "templates/quarto")
+    (copied / "format.toml").write_text((copied / "format.toml").read_text().replace('"md"', '"qmd"'))
+    (copied / "page.j2").write_text("QUARTO\n" + (copied / "page.j2").read_text())
+    (tmp_path / "templates/notes").mkdir()
+    (tmp_path / "templates/notes/format.toml").write_text(
+        'ending = "txt"\nprose = "text"\nmaths = "text"\nbase = "markdown"'
+    )
+
+    assert checkout("generate", "--seed", "1", "--count", "5", "--format", "md,qmd,txt", "--out", "q").returncode == 0
+    md, qmd, txt = ((tmp_path / f"q/teacher/key-A.{each}").read_text("utf-8") for each in ("md", "qmd", "txt"))
+    assert qmd == "QUARTO\n" + md
+    assert (r"\times" in md, r"\times" in txt) == (True, False)
+    assert checkout("derive", "rnn", "--format", "qmd", "--out", "d").returncode == 0
+    assert len(list(tmp_path.glob("d/*.qmd"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ('ending = "md"\nprose = "text"\nmaths = "text"', "has the ending 'md' too"),
+        ('ending = "x"\nprose = "text"\nmaths = "latx"', "Did you mean 'latex'"),
+        ('ending = "x"\nprose = "text"\nmaths = "text"\nbase = "markdwn"', "Did you mean 'markdown'"),
+        ('endnig = "x"', "endnig"),
+    ],
+)
+def test_a_faulty_format_file_is_named(checkout, tmp_path, settings, message):
+    (tmp_path / "templates/new").mkdir()
+    (tmp_path / "templates/new/format.toml").write_text(settings)
+    run = checkout("generate", "--format", "md")
+    assert (run.returncode, "format.toml" in run.stderr, message in run.stderr) == (2, True, True)
 
 
 def test_a_users_text_stays_text(program, tmp_path):

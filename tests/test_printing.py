@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import zipfile
+from functools import partial
 
 import pytest
 from pypdf import PdfReader
@@ -161,7 +162,11 @@ def test_a_faulty_template_is_named(tmp_path, name, source, message):
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_run_leaves_no_half_written_quiz(cli, tmp_path, stop):
     command = [sys.executable, "-m", "lstm_sym", "generate", "--versions", "120", "--count", "3", "--out", "q"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
+    # A shell starts background jobs with SIGINT ignored, and the command would inherit that.
+    heed_sigint = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed_sigint
+    ) as run:
         assert any(line.startswith("Writing sheets: 30 of 120") for line in run.stderr)
         (os.killpg if stop == "SIGINT" else os.kill)(run.pid, getattr(signal, stop))
         assert "Traceback" not in run.stderr.read()  # ends only once the workers have
