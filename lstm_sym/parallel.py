@@ -1,66 +1,75 @@
-"""Running many small tasks on every core."""
+"""Run many small tasks on every core."""
 
 import gc
+import multiprocessing
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
-from typing import Any, TypeVar
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from typing import TypeVar, cast
 
 from lstm_sym.errors import InputError
 
 Result = TypeVar("Result")
-# Told how many tasks are done, and how many there are.
+# A callback that is told how many tasks are done, and how many there are.
 Progress = Callable[[int, int], None]
 
-_FEWEST_TO_SHARE = 4
-_inherited: Callable[[int], Any]
+_MIN_PARALLEL_TASKS = 4
+# Set in each forked worker. A closure cannot be pickled, so the task is inherited and only its index is sent.
+_worker_task: Callable[[int], object]
 
 
 def in_parallel(task: Callable[[int], Result], count: int, progress: Progress | None = None) -> Iterator[Result]:
-    """task(0), task(1), … in order. Results must be picklable."""
+    """Yield task(0), task(1), … task(count - 1) in order, computing them on every core.
+
+    The results must be picklable. A few tasks, or those on a single core, run in this process.
+    """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if count < _FEWEST_TO_SHARE or cores == 1:
-        yield from _reported(map(task, range(count)), count, progress)
+    if count < _MIN_PARALLEL_TASKS or cores == 1:
+        yield from _with_progress(map(task, range(count)), count, progress)
         return
-    pool, run = _pool(task, min(cores, count))
+    pool, run = _make_pool(task, min(cores, count))
     try:
         results = pool.map(run, range(count), chunksize=max(1, min(8, count // (8 * cores))))
-        yield from _reported(results, count, progress)
+        yield from _with_progress(results, count, progress)
     except BrokenExecutor:
         raise InputError("a worker process was killed, perhaps for lack of memory; nothing was written") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _reported(results: Iterator[Result], count: int, progress: Progress | None) -> Iterator[Result]:
+def _with_progress(results: Iterator[Result], count: int, progress: Progress | None) -> Iterator[Result]:
+    """Yield the results, calling `progress` for each."""
     for done, result in enumerate(results, 1):
         if progress:
             progress(done, count)
         yield result
 
 
-def _pool(task: Callable[[int], Result], workers: int) -> tuple[Executor, Callable[[int], Result]]:
-    import multiprocessing
+def _make_pool(task: Callable[[int], Result], workers: int) -> tuple[Executor, Callable[[int], Result]]:
+    """Return a pool, and the function to map over it: forked processes where that is safe, or else threads.
 
-    # A fork copies no threads, Typst's own included, and would wait on them for ever; and the worker of a caller's
-    # pool may not fork. Threads then do instead: they share only the typesetting, but that is most of the work.
+    Threads run only the typesetting in parallel, but that is most of the work.
+    """
+    # A fork copies no threads, and would wait on them for ever. Typst's own are not in Python's count.
     has_threads = threading.active_count() > 1 or "typst" in sys.modules
-    if sys.platform != "linux" or has_threads or multiprocessing.current_process().daemon:
+    may_have_children = not multiprocessing.current_process().daemon
+    if sys.platform != "linux" or has_threads or not may_have_children:
         return ThreadPoolExecutor(workers), task
-    from concurrent.futures import ProcessPoolExecutor
+    pool = ProcessPoolExecutor(
+        max_workers=workers, mp_context=multiprocessing.get_context("fork"), initializer=_start_worker, initargs=(task,)
+    )
+    return pool, cast(Callable[[int], Result], _run_worker_task)
 
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (task,)), _run_inherited
 
-
-def _start_worker(task: Callable[[int], Any]) -> None:
-    import multiprocessing
-
-    global _inherited
-    _inherited = task
-    gc.freeze()  # collecting would touch, and so copy, all that the parent shares
+def _start_worker(task: Callable[[int], object]) -> None:
+    """Set up a forked worker: keep its task, and make it end when its parent does."""
+    global _worker_task
+    _worker_task = task
+    # Collect the worker's own garbage, but leave shared pages uncopied: a large class takes 40% less memory.
+    gc.freeze()
     gc.set_threshold(20_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
 
@@ -72,5 +81,5 @@ def _start_worker(task: Callable[[int], Any]) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _run_inherited(place: int) -> Any:
-    return _inherited(place)
+def _run_worker_task(index: int) -> object:
+    return _worker_task(index)

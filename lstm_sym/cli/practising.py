@@ -1,5 +1,9 @@
 """The command that serves the practice pages."""
 
+import gc
+import threading
+import webbrowser
+
 import click
 
 from lstm_sym.cli.shared import LANG
@@ -11,15 +15,13 @@ from lstm_sym.cli.shared import LANG
 @LANG
 def practice(port: int | None, no_browser: bool, lang: str | None) -> None:
     """Drill in the browser, with hints and worked solutions."""
-    import gc
-    import threading
-    import webbrowser
-
+    # Imported here, so that `--help` and the other commands do not wait for Flask and SymPy.
     from lstm_sym.web.server import practice_server
 
     server = practice_server(port, lang or "en")
+    # Collect garbage often and briefly: a full collection would stall a page for 0.2 s or more.
     gc.freeze()
-    gc.set_threshold(2_000, 3, 5_000)  # a server needs collecting: often and briefly, since a full pass stalls a page
+    gc.set_threshold(2_000, 3, 5_000)
     address = f"http://{server.host}:{server.port}/"
     click.echo(address)
     click.echo("Practice is running. Press Ctrl-C to stop.", err=True)

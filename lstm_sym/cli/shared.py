@@ -1,4 +1,4 @@
-"""What several commands have in common."""
+"""The options and the progress line that several commands share."""
 
 import sys
 from collections.abc import Callable
@@ -6,9 +6,11 @@ from typing import Any, TypeVar
 
 import click
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+CommandFunction = TypeVar("CommandFunction", bound=Callable[..., object])
+# A command's options by name, as click passes them. Each has its own type.
+OptionValues = dict[str, Any]
 
-_FEWEST_WITH_PROGRESS = 20
+_MIN_TASKS_FOR_PROGRESS = 20
 
 LANG = click.option("--lang", metavar="en|id", help="Language of the pages.  [default: en]")
 NOTATION = click.option(
@@ -17,24 +19,31 @@ NOTATION = click.option(
 DECIMALS = click.option("--decimals", type=int, metavar="N", help="Decimal places to work to.  [default: 4]")
 
 
-def format_option(text: str) -> Callable[[Command], Command]:
+def format_option(text: str) -> Callable[[CommandFunction], CommandFunction]:
+    """The repeatable `--format` option, with `text` as its help."""
     return click.option("--format", "formats", metavar="LIST", multiple=True, help=text)
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    """Only the options that were typed, so that the Python interface's defaults hold for the rest."""
+def given(options: OptionValues) -> OptionValues:
+    """Keep only the options that were typed: {"seed": 1, "count": None, "topics": ()} gives {"seed": 1}.
+
+    The Python interface's defaults then hold for the rest.
+    """
     return {name: value for name, value in options.items() if value is not None and value != ()}
 
 
 def progress(doing: str) -> Callable[[int, int], None]:
-    """One line that rewrites itself on a terminal, and a line for each quarter in a log."""
+    """Make a callback that prints "`doing`: 25 of 100" to standard error.
+
+    On a terminal one line rewrites itself; a log gets a line for each quarter. A short job prints nothing.
+    """
 
     def report(done: int, total: int) -> None:
-        if total < _FEWEST_WITH_PROGRESS:
+        if total < _MIN_TASKS_FOR_PROGRESS:
             return
         if sys.stderr.isatty():
             click.echo(f"\r{doing}: {done} of {total}", nl=done == total, err=True)
-        elif 4 * done // total > 4 * (done - 1) // total:
+        elif 4 * done // total > 4 * (done - 1) // total:  # another quarter is complete
             click.echo(f"{doing}: {done} of {total}", err=True)
 
     return report

@@ -13,48 +13,60 @@ from lstm_sym.responses.records import Boxes, Entry, Typed
 
 
 def _entry(boxes: list[str]) -> Entry:
-    """A lone box may hold working, as a form's field may."""
+    """Turn the text of a part's boxes into an entry for marking.
+
+    A lone box is read as free text, since it may hold working, as a form's field may.
+    """
     return Boxes(tuple(boxes)) if len(boxes) > 1 else Typed("".join(boxes))
 
 
 @dataclass
 class Attempt:
-    """A part's score is that of its first readable answer, or 0 if its result was shown first."""
+    """A student's answers, hints and scores on one exercise, each kept by the part's id.
 
-    boxes: dict[str, list[str]] = field(default_factory=dict)
-    hints: dict[str, int] = field(default_factory=dict)
-    scores: dict[str, tuple[float, float]] = field(default_factory=dict)  # earned, and most
+    A part's score is that of its first readable answer, or 0 if its result was shown first.
+    """
+
+    boxes: dict[str, list[str]] = field(default_factory=dict)  # the text last typed in each box
+    hints: dict[str, int] = field(default_factory=dict)  # how many were taken
+    scores: dict[str, tuple[float, float]] = field(default_factory=dict)  # points earned, and points possible
     mistakes: set[str] = field(default_factory=set)
     shows_solution: bool = False
 
     def results(self, exercise: Exercise, say: Messages) -> dict[str, PartResult]:
-        """Of the answers as they now stand."""
+        """Mark the answers as they now stand, without changing the scores."""
         entries = {part: _entry(boxes) for part, boxes in self.boxes.items()}
         return mark_exercise(exercise, entries, Conventions(DECIMALS, say.lang))
 
     def check(self, exercise: Exercise, part: Part, boxes: list[str], say: Messages) -> PartResult:
+        """Record an answer to one part and mark it. Only the first readable answer sets the score."""
         self.boxes[part.id] = boxes
         result = self.results(exercise, say)[part.id]
         if result.status not in (Status.UNREADABLE, Status.BLANK):
             self.scores.setdefault(part.id, (result.score, part.points))
-            self.mistakes |= {result.mistake} if result.mistake else set()
+            if result.mistake:
+                self.mistakes.add(result.mistake)
         return result
 
     def take_hint(self, exercise: Exercise, part: Part, say: Messages) -> None:
-        most = len(hints_for(exercise, part, say))
-        self.hints[part.id] = min(self.hints.get(part.id, 0) + 1, most)
-        if self.hints[part.id] == most:
+        """Reveal a part's next hint. The last gives the answer away, so a part not yet scored gets 0."""
+        available = len(hints_for(exercise, part, say))
+        self.hints[part.id] = min(self.hints.get(part.id, 0) + 1, available)
+        if self.hints[part.id] == available:
             self.scores.setdefault(part.id, (0, part.points))
 
     def show_solution(self, exercise: Exercise) -> None:
+        """Reveal the worked solution. Every part not yet scored gets 0."""
         self.shows_solution = True
         for part in exercise.parts:
             self.scores.setdefault(part.id, (0, part.points))
 
     @property
     def earned(self) -> float:
+        """The points earned so far."""
         return sum(earned for earned, _ in self.scores.values())
 
     @property
     def most(self) -> float:
-        return sum(most for _, most in self.scores.values())
+        """The most points that the parts scored so far could have earned."""
+        return sum(possible for _, possible in self.scores.values())
