@@ -91,10 +91,8 @@ class Number(Numeric):
         if decimals is None:
             decimals = max(-int(entry.as_tuple().exponent) for entry in key.entries)
         step = unit(whole_number("decimals", decimals, limits.SOLVE_DECIMALS))
-        low, high = (
-            key.nested(lambda entry, shift=shift: printed(CONTEXT.add(entry, shift)))
-            for shift in (step.copy_negate(), step)
-        )
+        low = key.nested(lambda entry: printed(CONTEXT.subtract(entry, step)))
+        high = key.nested(lambda entry: printed(CONTEXT.add(entry, step)))
         return Part(kind=cls.name, prompt="", answer=expected, points=1, accept=Accept(low, high)), decimals
 
     def _readings(self, text: str, conventions: Conventions) -> Sequence[Array]:

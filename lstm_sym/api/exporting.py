@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from lstm_sym.answers.kinds import kind_of
 from lstm_sym.api.options import names
 from lstm_sym.document.blocks import Document
+from lstm_sym.document.messages import messages
 from lstm_sym.folders import write
 from lstm_sym.pages.key_page import key_page, markers_page
 from lstm_sym.pages.sheet_page import sheet_page, title_of
@@ -149,25 +150,26 @@ class Exporter:
 
     def platforms(self, formats: Sequence[str]) -> None:
         """Writes the files that Moodle and Canvas import, if they are among `formats`."""
-        for name, make in (("moodle", self._moodle_file), ("qti", self._qti_package)):
-            if name in formats and self._lacks(PLATFORM_FILES[name]):
-                write(self._scratch / PLATFORM_FILES[name], make())
-
-    def _moodle_file(self) -> bytes:
+        wanted = [name for name, file in PLATFORM_FILES.items() if name in formats and self._lacks(file)]
+        if not wanted:
+            return
         from lstm_sym.render.moodle import moodle_file, moodle_question
+        from lstm_sym.render.qti import QtiItems, qti_items, qti_package
 
-        categories = self._by_exercise(lambda question: moodle_question(question, self._templates))
-        return moodle_file(self._title(), categories, self._templates)
+        quiz, say, templates = self._quiz, self._quiz.say, self._templates
 
-    def _qti_package(self) -> bytes:
-        from lstm_sym.render.qti import qti_items, qti_package
+        def convert(question: "OnlineQuestion") -> tuple[str | None, QtiItems | None]:
+            xml = moodle_question(question, templates) if "moodle" in wanted else None
+            items = qti_items(question, say, templates) if "qti" in wanted else None
+            return xml, items
 
-        say = self._quiz.say
-        pools = self._by_exercise(lambda question: qti_items(question, say, self._templates))
-        return qti_package(self._title(), self._quiz.look.duration, pools, self._templates)
-
-    def _title(self) -> str:
-        return TEXT(title_of(self._quiz, self._quiz.say))
+        title, exercises = TEXT(title_of(quiz, say)), self._by_exercise(convert)
+        if "moodle" in wanted:
+            categories = {name: [xml for xml, _ in versions if xml] for name, versions in exercises.items()}
+            write(self._scratch / PLATFORM_FILES["moodle"], moodle_file(title, categories, templates))
+        if "qti" in wanted:
+            pools = {name: [items for _, items in versions if items] for name, versions in exercises.items()}
+            write(self._scratch / PLATFORM_FILES["qti"], qti_package(title, quiz.look.duration, pools, templates))
 
     def _by_exercise(self, convert: Callable[["OnlineQuestion"], Converted]) -> dict[str, list[Converted]]:
         """Converts every version of every exercise: {"01 Forward pass": [version A, version B, …], …}."""

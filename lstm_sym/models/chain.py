@@ -13,7 +13,7 @@ from lstm_sym.models.calls import LayerCall, LayerDict, Model, ProblemDict, not_
 from lstm_sym.models.entries import RECURRENT, checked_size, entry_of
 from lstm_sym.models.keras_input import input_flow
 from lstm_sym.models.signatures import signature_of
-from lstm_sym.networks.layer_entry import Flow, LayerEntry, layers_of
+from lstm_sym.networks.layer_entry import Flow, LayerEntry, Setting, layers_of
 from lstm_sym.networks.network import Framework
 
 _WITHOUT_AN_ENTRY = ("input", "activation", "unchanged")
@@ -43,7 +43,7 @@ class _ProblemBuilder:
             entry = entry | {"inputs": entry.get("vocab", incoming.width)}
             if entry["type"] == "dense":
                 entry["return_sequences"] = incoming.is_sequence
-        layers = layers_of(checked(entry, LayerEntry), self.output, self.framework, None)
+        layers = layers_of(checked(entry, LayerEntry), self.output, Setting(self.framework, folder=None, by_rows=False))
         self.layer_count += len(layers)
         if self.layer_count > limits.LAYERS:
             raise InputError(f"the network has more than the limit of {limits.LAYERS} layers")

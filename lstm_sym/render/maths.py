@@ -272,7 +272,8 @@ def _svg_script(down: float, back: float = 0) -> str:
 
 # For the labels in figures, so everything stays on one line.
 SVG = Printer(
-    signs={",": ", "} | {letter: letter for letter in _CAPITAL_GREEK},
+    signs={",": ", ", "·": "\N{THIN SPACE}·\N{THIN SPACE}", "⊙": "\N{THIN SPACE}⊙\N{THIN SPACE}"}
+    | {letter: letter for letter in _CAPITAL_GREEK},
     sign=html.escape,
     word="%s",
     letter='<tspan font-style="italic">%s</tspan>',

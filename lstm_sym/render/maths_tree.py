@@ -79,7 +79,7 @@ Tree = tuple[Element, ...]  # from left to right
 SPACE, COMMA, PLUS, EQUALS = Atom("space", " "), Atom("sign", ","), Atom("sign", "+"), Atom("sign", "=")
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=2048)  # layout and each format ask for the same maths again
 def parse(maths: str) -> Tree:
     """The tree of `maths`: "2×n" → (Atom("number", "2"), Atom("sign", "×"), Atom("name", "n"))."""
     # NFD parts Ĉ into a letter and an accent, but also ≠ into = and a stroke.

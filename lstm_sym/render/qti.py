@@ -6,11 +6,10 @@ Canvas compares the blanks of a multi-blank question as strings, so a number mus
 import hashlib
 import io
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from lstm_sym.document.blocks import Block, Figure, Paragraph
-from lstm_sym.document.messages import Messages
 from lstm_sym.document.online import NumberBlank, OnlinePart, OnlineQuestion
 from lstm_sym.render import prose
 from lstm_sym.render.pdf import picture
@@ -32,7 +31,7 @@ def _ident(*contents: object) -> str:
     return "q" + hashlib.sha256(repr(contents).encode()).hexdigest()[:24]
 
 
-def _asks(part: OnlinePart, say: Messages) -> Iterator[tuple[str, str, NumberBlank | None]]:
+def _asks(part: OnlinePart, say: Callable[..., str]) -> Iterator[tuple[str, str, NumberBlank | None]]:
     """Splits a part into questions, and yields the end of each one's title, its prompt, and its range."""
     if not part.numbers:
         yield part.label, part.prompt, None
@@ -51,7 +50,7 @@ def _asks(part: OnlinePart, say: Messages) -> Iterator[tuple[str, str, NumberBla
             yield title, prompt, NumberBlank(key, low, high, [])
 
 
-def _as_instruction(prompt: str, say: Messages) -> str:
+def _as_instruction(prompt: str, say: Callable[..., str]) -> str:
     """Makes a sentence of a prompt that is only a symbol: $h$ → Compute $h$."""
     pieces = prose.pieces(prompt)
     if pieces[0].kind == pieces[-1].kind == "maths":
@@ -59,7 +58,7 @@ def _as_instruction(prompt: str, say: Messages) -> str:
     return prompt
 
 
-def qti_items(question: OnlineQuestion, say: Messages, templates: Templates) -> QtiItems:
+def qti_items(question: OnlineQuestion, say: Callable[..., str], templates: Templates) -> QtiItems:
     """Turns one version of an exercise into questions, which share its points equally."""
     pictures = {}
 
