@@ -100,9 +100,7 @@ class Interpreter(Statements):
                 return _NOT_BUILT_IN
             case None, "dict", []:
                 return arguments.keywords
-            case _, "OrderedDict" | "collections.OrderedDict", [list() as pairs] if all(
-                map(_is_name_value_pair, pairs)
-            ):
+            case _, "OrderedDict" | "collections.OrderedDict", [list() as pairs] if all(map(_is_dict_item, pairs)):
                 return dict(pairs)
             case dict() as mapping, "get", [key, *default] if isinstance(key, Scalar):
                 return mapping.get(key, *default[:1])
@@ -164,9 +162,8 @@ class Interpreter(Statements):
         keywords = dict(arguments.keywords)
         for each in ordered[len(positional) :] + signature.kwonlyargs:
             if arguments.rest:
-                fallback: object = Unknown(
-                    ast.Name(each.arg), "external", why=f"{line_of(arguments.rest.node)} may set"
-                )
+                why = f"{line_of(arguments.rest.node)} may set"
+                fallback: object = Unknown(ast.Name(each.arg), "external", why=why)
             else:
                 why = f"has no default, and no call of `{function.node.name}` gives"
                 fallback = function.defaults.get(each.arg, Unknown(ast.Name(each.arg), "external", why=why))
@@ -187,9 +184,8 @@ class Interpreter(Statements):
         if isinstance(init, Function):
             self.call_user_code(init, arguments, node)
         # A dataclass or a base class sets attributes out of our sight.
-        is_dataclass = "__init__" not in cls.names and (
-            arguments.values() or arguments.rest or "__post_init__" in cls.names
-        )
+        has_arguments = arguments.values() or arguments.rest
+        is_dataclass = "__init__" not in cls.names and (has_arguments or "__post_init__" in cls.names)
         if is_dataclass or any(isinstance(base, Class) for base in cls.bases):
             self.stop_tracking(node, instance, *arguments.values())
         self.built.instances.append(instance)
@@ -203,5 +199,6 @@ class Interpreter(Statements):
         return bool(outside.layer_framework(path, self.torch_star_imported)) or path.endswith(("Layer", "Module"))
 
 
-def _is_name_value_pair(pair: object) -> bool:
+def _is_dict_item(pair: object) -> bool:
+    """Whether `pair` is a name and a value, such as `("lstm", layer)`."""
     return isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], str)
