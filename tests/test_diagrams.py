@@ -26,7 +26,7 @@ def test_no_wire_crosses_a_box_or_runs_along_another_value(name):
                 across = left < shape.x + shape.width / 2 and right > shape.x - shape.width / 2
                 down = top < shape.y + shape.height / 2 and bottom > shape.y - shape.height / 2
                 assert not (across and down and shape.width), (wire, shape)
-    sources = [source for source, _ in wiring_of(build_cell(CELLS[name])).edges]
+    sources = [source for source, _ in wiring_of(build_cell(CELLS[name]), messages("en").maths).edges]
     for (first, one), (second, other) in combinations(zip(sources, figure.wires, strict=True), 2):
         for a, b in ((a, b) for a in segments(one) for b in segments(other) if first != second):
             overlaps = [min(p[1], q[1]) - max(p[0], q[0]) for p, q in zip(a, b, strict=True)]
@@ -37,7 +37,7 @@ def test_the_wires_are_those_of_the_equations():
     gates = {(source, gate) for source in ("x in", "h in") for gate in ("f", "i", "Chat", "o")}
     state = {("C in", "C.1"), ("f", "C.1"), ("i", "C.2"), ("Chat", "C.2"), ("C.1", "C"), ("C.2", "C"), ("C", "C out")}
     output = {("C", "h.1"), ("h.1", "h"), ("o", "h"), ("h", "h out")}
-    assert set(wiring_of(build_cell(CELLS["lstm"])).edges) == gates | state | output
+    assert set(wiring_of(build_cell(CELLS["lstm"]), messages("en").maths).edges) == gates | state | output
 
 
 def test_a_figure_to_label_hides_the_names(tmp_path):

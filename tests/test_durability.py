@@ -59,7 +59,7 @@ def test_format_1_is_marked_the_same_for_ever(cli, tmp_path):
         (lambda text: text[: len(text) // 2], "is not a whole quiz.json"),
         (lambda text: "", "is not a whole quiz.json"),
         (lambda text: "[" * 100_000, "is not a whole quiz.json"),
-        (lambda text: text.replace('"format_version":1', '"format_version":2'), "from a newer lstm-quiz"),
+        (lambda text: text.replace('"format_version":2', '"format_version":3'), "from a newer lstm-quiz"),
         (lambda text: text.replace('"points":2', '"points":3', 1), "was edited"),
         (lambda text: text.replace('"lang":"en"', '"lang":"xx"'), "was edited"),
     ],

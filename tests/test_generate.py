@@ -23,7 +23,7 @@ def test_the_main_job(cli, tmp_path):
     pages = [f"{name}-A.{ending}" for name in ("students/sheet", "teacher/key") for ending in ("md", "pdf", "tex")]
     assert set(files(folder)) >= {*pages, "teacher/quiz.json"}
     quiz = stored(folder)
-    assert (quiz["format_version"], quiz["lang"], quiz["decimals"]) == (1, "en", 4)
+    assert (quiz["format_version"], quiz["lang"], quiz["decimals"]) == (2, "en", 4)
     assert len(quiz["sheets"][0]["exercises"]) == 20
     assert f"Seed: {quiz['seed']}" in result.stdout
     assert int(quiz["seed"]) > 2**40

@@ -8,6 +8,7 @@ from support import cases
 from lstm_sym.algebra.rounding import EXACT
 from lstm_sym.derivation.count import count_layers, total
 from lstm_sym.derivation.count_mistakes import mistaken_counts
+from lstm_sym.derivation.mistakes import procedure_for
 from lstm_sym.derivation.solution import Solved
 from lstm_sym.networks.problem import read_problem
 from lstm_sym.steps.calculation import Calculation
@@ -23,7 +24,9 @@ def wrong_totals(problem):
 
 def wrong_values(problem):
     solved = Solved(read_problem(problem), 4)
-    calculation = Calculation(solved.problem, solved.plan.steps, 4)
+    calculation = Calculation(
+        solved.unrolled.steps, 4, procedure_for(solved.problem.network, solved.problem.training).mistakes
+    )
     return {name: trace(wrong.steps, solved.problem.given, EXACT) for name, wrong in calculation.mistaken()}
 
 

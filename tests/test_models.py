@@ -14,7 +14,7 @@ from support import EXAMPLES, ROOT
 from lstm_sym import InputError, solve
 from lstm_sym.exercises.snippets import keras_source, pytorch_source
 from lstm_sym.models import problem_from_config, problem_from_source
-from lstm_sym.networks.problem import read_problem
+from lstm_sym.networks.problem import read_problem, read_problem_file
 
 MODELS = ROOT / "tests" / "models"
 SOURCES = tomllib.loads((MODELS / "sources.toml").read_text(encoding="utf-8"))
@@ -98,9 +98,9 @@ def test_our_own_snippets_read_back(cell, both_ways, depth):
         sized | {"input": {"timesteps": 7}, "layers": [words, recurrent, last]},
     ]
     for problem, style in product(problems, ("list", "add", "input_shape")):
-        assert str(solve(problem_from_source(keras_source(problem, style)))) == str(solve(problem))
+        assert str(solve(problem_from_source(keras_source(read_problem_file(problem), style)))) == str(solve(problem))
     problem = {"framework": "pytorch", "input": {"features": 3}, "layers": [recurrent | {"num_layers": depth}, last]}
-    assert str(solve(problem_from_source(pytorch_source(problem)))) == str(solve(problem))
+    assert str(solve(problem_from_source(pytorch_source(read_problem_file(problem))))) == str(solve(problem))
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,6 @@ KNOWN_MISSES = {
     "more-number-187": "unreadable",  # right working, wrong result
     "more-vector-120": "unreadable",  # closing bracket forgotten
     "more-formula-102": "unreadable",  # caption on a factor
-    "more-formula-111": "unreadable",  # power, not product
     "more-integer-512": "unreadable",  # result, then its breakdown
 }
 EXPECTED = {

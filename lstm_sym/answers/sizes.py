@@ -42,7 +42,7 @@ class Formula(AnswerKind):
         return multiplied_out(answer)
 
     def show(self, answer: Answer, say: Messages) -> Text:
-        return f"${write_count(stored_formula(answer))}$"
+        return f"${write_count(stored_formula(answer), tight=True)}$"
 
     def _distractors(self, rng: Stream) -> Iterator[Answer]:
         """After the known mistakes, formulas on either side of the key, so that its length is no clue."""

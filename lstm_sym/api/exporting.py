@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeVar
 from lstm_sym.answers.kinds import kind_of
 from lstm_sym.api.options import names
 from lstm_sym.document.blocks import Document
-from lstm_sym.document.messages import messages
 from lstm_sym.folders import write
 from lstm_sym.pages.key_page import key_page, markers_page
 from lstm_sym.pages.sheet_page import sheet_page, title_of

@@ -119,9 +119,9 @@ def writer_for(notation: Notation) -> Writer:
     return Writer(notation)
 
 
-def write_count(formula: Node) -> Maths:
-    """A formula in sizes, or in their numbers, which every notation writes alike."""
-    return _Expression(writer_for(COURSE), relative=False).write(formula).text
+def write_count(formula: Node, tight: bool = False) -> Maths:
+    """A formula in sizes, or in their numbers, which every notation writes alike. A `tight` one has no spaces."""
+    return _Expression(writer_for(COURSE), relative=False).write(formula, tight).text
 
 
 def _labelled(symbol: Symbol) -> Maths:

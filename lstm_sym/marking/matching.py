@@ -161,8 +161,9 @@ class Matching:
     def _seat(self, student: str, claims: list[_Claim]) -> None:
         """Finds the student's paper, or holds their responses."""
         sitting = self._sitting(student)
-        sitting.name = sitting.name or next((each.response.name for each in claims if each.response.name), "")
-        sitting.group = sitting.group or next((each.response.group for each in claims if each.response.group), "")
+        answered_first = sorted((claim.response for claim in claims), key=lambda response: not response.entries)
+        sitting.name = sitting.name or next((each.name for each in answered_first if each.name), "")
+        sitting.group = sitting.group or next((each.group for each in answered_first if each.group), "")
         if student not in self._roster:
             claims = self._under_one_name(claims)
         claims = [claim for claim in claims if not self._is_on_a_classmates_paper(claim)]
