@@ -13,7 +13,7 @@ from support import EXAMPLES, ROOT
 
 from lstm_sym import InputError, solve
 from lstm_sym.exercises.snippets import keras_source, pytorch_source
-from lstm_sym.models import problem_from_config, problem_from_source
+from lstm_sym.networks.models import problem_from_config, problem_from_source
 from lstm_sym.networks.problem import read_problem, read_problem_file
 
 MODELS = ROOT / "tests" / "models"
@@ -231,7 +231,7 @@ def test_the_source_is_never_run(cli, tmp_path):
 
 
 def test_a_problem_file_does_not_load_the_model_reader():
-    code = "import sys, lstm_sym; lstm_sym.solve(sys.argv[1]); sys.exit('lstm_sym.models' in sys.modules)"
+    code = "import sys, lstm_sym; lstm_sym.solve(sys.argv[1]); sys.exit('lstm_sym.networks.models' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, EXAMPLES / "course-network.toml"]).returncode == 0
 
 

@@ -5,14 +5,19 @@ from decimal import Decimal
 
 import sympy
 
-from lstm_sym.algebra import nodes
+from lstm_sym.algebra import functions
 from lstm_sym.algebra.arrays import scalar
 from lstm_sym.algebra.functions import relu, sigma
 from lstm_sym.algebra.lowering import lowered
 from lstm_sym.algebra.nodes import Hadamard, MatrixProduct, Multiplication, Negated, Node, Transposed, Var, added, num
 from lstm_sym.algebra.rounding import CONTEXT
 
-_WRITTEN = {sigma: nodes.Sigmoid, sympy.tanh: nodes.Tanh, relu: nodes.Relu, sympy.Heaviside: nodes.ReluSlope}
+_WRITTEN = {
+    sigma: functions.Sigmoid,
+    sympy.tanh: functions.Tanh,
+    relu: functions.Relu,
+    sympy.Heaviside: functions.ReluSlope,
+}
 
 
 def activation_slope(activation: Node, value: Var) -> Node:
@@ -73,7 +78,7 @@ def _written(expression: sympy.Expr, meanings: dict[sympy.Symbol, Node]) -> Node
         return times(*(_written(factor, meanings) for factor in factors))
     argument = _written(expression.args[0], meanings)
     if expression.is_Pow:
-        return nodes.Square(argument) if expression.exp == 2 else Hadamard(*[argument] * int(expression.exp))
+        return functions.Square(argument) if expression.exp == 2 else Hadamard(*[argument] * int(expression.exp))
     return _WRITTEN[expression.func](argument)
 
 

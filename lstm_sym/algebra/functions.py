@@ -1,21 +1,141 @@
-"""The activations that SymPy lacks."""
+"""The nodes for functions: σ, tanh, relu and softmax, and those that losses and gradients need."""
+
+import math
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import ClassVar
 
 import sympy
 
-
-class sigma(sympy.Function):
-    """The logistic function, whose derivative is written with its own value."""
-
-    def fdiff(self, argindex: int = 1) -> sympy.Expr:
-        return self * (1 - self)
-
-    def _eval_evalf(self, precision: int) -> sympy.Expr | None:
-        return (1 / (1 + sympy.exp(-self.args[0])))._evalf(precision) if self.args[0].is_number else None
+from lstm_sym.algebra import sympy_functions
+from lstm_sym.algebra.arrays import Array
+from lstm_sym.algebra.nodes import Node
+from lstm_sym.algebra.rounding import Rounding
 
 
-class relu(sympy.Function):
-    def fdiff(self, argindex: int = 1) -> sympy.Expr:
-        return sympy.Heaviside(self, 0)
+class Entrywise(Node):
+    """A function of each entry."""
 
-    def _eval_evalf(self, precision: int) -> sympy.Expr | None:
-        return sympy.Max(0, self.args[0])._evalf(precision) if self.args[0].is_number else None
+    __slots__ = ()
+    spelling: ClassVar[str]
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        raise NotImplementedError
+
+    def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
+        return operands[0].each(self.of).each(rounding.result)
+
+
+class Square(Entrywise):
+    __slots__ = ()
+    latex = ("", "", "^{2}")
+
+    @classmethod
+    def ordinary(cls, *args: sympy.Expr) -> sympy.Expr:
+        return args[0] ** 2
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        return entry * entry
+
+
+class SquareRoot(Entrywise):
+    __slots__ = ()
+    spelling, latex, ordinary = "√", (r"\sqrt{", "", "}"), staticmethod(sympy.sqrt)
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        return entry.sqrt()
+
+
+class Exponential(Entrywise):
+    __slots__ = ()
+    spelling, latex, ordinary = "e^", ("e^{", "", "}"), sympy.exp
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        return entry.exp()
+
+
+class Sigmoid(Entrywise):
+    __slots__ = ()
+    spelling, latex, ordinary = "σ", (r"\sigma(", "", ")"), sympy_functions.sigma
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        small = math.exp(-abs(float(entry)))  # this form cannot overflow
+        return Decimal(repr((1 if entry >= 0 else small) / (1 + small)))
+
+
+class Tanh(Entrywise):
+    __slots__ = ()
+    spelling, latex, ordinary = "tanh", (r"\tanh(", "", ")"), sympy.tanh
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        return Decimal(repr(math.tanh(entry)))
+
+
+class Relu(Entrywise):
+    __slots__ = ()
+    spelling, latex, ordinary = "relu", (r"\operatorname{relu}(", "", ")"), sympy_functions.relu
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        return max(Decimal(0), entry)
+
+
+class ReluSlope(Entrywise):
+    """The derivative of relu. It is 0 at 0, as in PyTorch and Keras."""
+
+    __slots__ = ()
+    spelling, latex = "relu^′", (r"\operatorname{relu}'(", "", ")")
+
+    @classmethod
+    def ordinary(cls, *args: sympy.Expr) -> sympy.Expr:
+        return sympy.Heaviside(args[0], 0)
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        return Decimal(entry > 0)
+
+
+class Log(Entrywise):
+    __slots__ = ()
+    spelling, latex, ordinary = "ln", (r"\ln(", "", ")"), sympy.log
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        if entry <= 0:
+            raise ZeroDivisionError("ln of a number that is not positive")
+        return entry.ln()
+
+
+class Softmax(Node):
+    """Of a vector, or of each row of a matrix."""
+
+    __slots__ = ()
+    spelling, latex = "softmax", (r"\operatorname{softmax}(", "", ")")
+
+    def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
+        (scores,) = operands
+        rows = scores.rows() if len(scores.shape) == 2 else [scores.entries]
+        return Array(tuple(chance for row in rows for chance in _softmax(row, rounding)), scores.shape)
+
+
+def _softmax(scores: Sequence[Decimal], rounding: Rounding) -> list[Decimal]:
+    # Scores of a hand calculation stay as they are, so that their powers round as a student's do.
+    shift = 0 if 0 < max(scores) + 3 < 20 else max(scores)
+    powers = [rounding.partial(Decimal(repr(math.exp(score - shift)))) for score in scores]
+    total = sum(powers)
+    return [rounding.result(power / total) for power in powers]
+
+
+ACTIVATIONS: dict[str, type[Node] | None] = {
+    "linear": None,
+    "sigmoid": Sigmoid,
+    "tanh": Tanh,
+    "relu": Relu,
+    "softmax": Softmax,
+}

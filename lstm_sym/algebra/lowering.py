@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import sympy
 
-from lstm_sym.algebra import nodes
+from lstm_sym.algebra import functions, nodes
 from lstm_sym.algebra.nodes import Node, Num, Var, added, num, var
 
 
@@ -33,7 +33,7 @@ def multiplied_out(polynomial: sympy.Poly, product: type[nodes.Multiplication] =
     terms: list[Node] = []
     for powers, coefficient in polynomial.terms():
         factors: list[Node] = [
-            var(size.name) if power == 1 else nodes.Square(var(size.name))
+            var(size.name) if power == 1 else functions.Square(var(size.name))
             for size, power in zip(polynomial.gens, powers, strict=True)
             if power
         ]
@@ -66,7 +66,7 @@ def with_matrices(node: Node, symbols: Mapping[str, sympy.Expr]) -> sympy.Expr:
         case nodes.Multiplication():
             product = sympy.HadamardProduct(*matrices) if matrices[1:] else matrices[0]
             return sympy.Mul(*(arg for arg in args if not arg.is_Matrix)) * product
-        case nodes.Entrywise():
+        case functions.Entrywise():
             entry = sympy.Dummy("u")
             return matrices[0].applyfunc(sympy.Lambda(entry, node.ordinary(entry)))
     return _entry_by_entry(node, [list(arg.as_explicit()) if arg.is_Matrix else [arg] for arg in args])
@@ -83,7 +83,7 @@ def _entry_by_entry(node: Node, args: list[list[sympy.Expr]]) -> sympy.Expr:
             return sympy.ImmutableMatrix(args[0][args[1][0] - 1 : args[2][0]])
         case nodes.Quotient():
             return sympy.ImmutableMatrix([above / below for above, below in zip(*args, strict=True)])
-        case nodes.Softmax():
+        case functions.Softmax():
             powers = [sympy.exp(score) for score in args[0]]
             return sympy.ImmutableMatrix([power / sympy.Add(*powers) for power in powers])
     raise TypeError(f"{type(node).__name__} has no matrix form")

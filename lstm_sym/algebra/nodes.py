@@ -7,7 +7,6 @@ To add one, give it `apply` and `ordinary`, and a case in `document/maths.py`. D
 since its printers go by the name. Evaluate inside `decimal.localcontext(rounding.CONTEXT)`.
 """
 
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
@@ -16,7 +15,6 @@ from typing import Any, ClassVar
 
 import sympy
 
-from lstm_sym.algebra import functions
 from lstm_sym.algebra.arrays import Array, ShapeError, entrywise, matrix, scalar, vector
 from lstm_sym.algebra.rounding import Rounding
 
@@ -349,134 +347,6 @@ class Slice(Node):
         if not 1 <= first.entries[0] <= last.entries[0] <= len(whole.entries):
             raise ShapeError(f"a vector of {len(whole.entries)} has no entries {first.entries[0]} to {last.entries[0]}")
         return vector(whole.entries[int(first.entries[0]) - 1 : int(last.entries[0])])
-
-
-class Entrywise(Node):
-    """A function of each entry."""
-
-    __slots__ = ()
-    spelling: ClassVar[str]
-
-    @staticmethod
-    def of(entry: Decimal) -> Decimal:
-        raise NotImplementedError
-
-    def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
-        return operands[0].each(self.of).each(rounding.result)
-
-
-class Square(Entrywise):
-    __slots__ = ()
-    latex = ("", "", "^{2}")
-
-    @classmethod
-    def ordinary(cls, *args: sympy.Expr) -> sympy.Expr:
-        return args[0] ** 2
-
-    @staticmethod
-    def of(entry: Decimal) -> Decimal:
-        return entry * entry
-
-
-class SquareRoot(Entrywise):
-    __slots__ = ()
-    spelling, latex, ordinary = "√", (r"\sqrt{", "", "}"), staticmethod(sympy.sqrt)
-
-    @staticmethod
-    def of(entry: Decimal) -> Decimal:
-        return entry.sqrt()
-
-
-class Exponential(Entrywise):
-    __slots__ = ()
-    spelling, latex, ordinary = "e^", ("e^{", "", "}"), sympy.exp
-
-    @staticmethod
-    def of(entry: Decimal) -> Decimal:
-        return entry.exp()
-
-
-class Sigmoid(Entrywise):
-    __slots__ = ()
-    spelling, latex, ordinary = "σ", (r"\sigma(", "", ")"), functions.sigma
-
-    @staticmethod
-    def of(entry: Decimal) -> Decimal:
-        small = math.exp(-abs(float(entry)))  # this form cannot overflow
-        return Decimal(repr((1 if entry >= 0 else small) / (1 + small)))
-
-
-class Tanh(Entrywise):
-    __slots__ = ()
-    spelling, latex, ordinary = "tanh", (r"\tanh(", "", ")"), sympy.tanh
-
-    @staticmethod
-    def of(entry: Decimal) -> Decimal:
-        return Decimal(repr(math.tanh(entry)))
-
-
-class Relu(Entrywise):
-    __slots__ = ()
-    spelling, latex, ordinary = "relu", (r"\operatorname{relu}(", "", ")"), functions.relu
-
-    @staticmethod
-    def of(entry: Decimal) -> Decimal:
-        return max(Decimal(0), entry)
-
-
-class ReluSlope(Entrywise):
-    """The derivative of relu. It is 0 at 0, as in PyTorch and Keras."""
-
-    __slots__ = ()
-    spelling, latex = "relu^′", (r"\operatorname{relu}'(", "", ")")
-
-    @classmethod
-    def ordinary(cls, *args: sympy.Expr) -> sympy.Expr:
-        return sympy.Heaviside(args[0], 0)
-
-    @staticmethod
-    def of(entry: Decimal) -> Decimal:
-        return Decimal(entry > 0)
-
-
-class Log(Entrywise):
-    __slots__ = ()
-    spelling, latex, ordinary = "ln", (r"\ln(", "", ")"), sympy.log
-
-    @staticmethod
-    def of(entry: Decimal) -> Decimal:
-        if entry <= 0:
-            raise ZeroDivisionError("ln of a number that is not positive")
-        return entry.ln()
-
-
-class Softmax(Node):
-    """Of a vector, or of each row of a matrix."""
-
-    __slots__ = ()
-    spelling, latex = "softmax", (r"\operatorname{softmax}(", "", ")")
-
-    def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
-        (scores,) = operands
-        rows = scores.rows() if len(scores.shape) == 2 else [scores.entries]
-        return Array(tuple(chance for row in rows for chance in _softmax(row, rounding)), scores.shape)
-
-
-def _softmax(scores: Sequence[Decimal], rounding: Rounding) -> list[Decimal]:
-    # Scores of a hand calculation stay as they are, so that their powers round as a student's do.
-    shift = 0 if 0 < max(scores) + 3 < 20 else max(scores)
-    powers = [rounding.partial(Decimal(repr(math.exp(score - shift)))) for score in scores]
-    total = sum(powers)
-    return [rounding.result(power / total) for power in powers]
-
-
-ACTIVATIONS: dict[str, type[Node] | None] = {
-    "linear": None,
-    "sigmoid": Sigmoid,
-    "tanh": Tanh,
-    "relu": Relu,
-    "softmax": Softmax,
-}
 
 
 def added(terms: Sequence[Node]) -> Node:

@@ -92,7 +92,7 @@ def solve_text(text: str, *, lang: str = "en") -> Solution:
     if is_json or re.search(r"^[ \t]*(\[\[ *layers *\]\]|layers *= *\[\s*(#.*\s*)?\{)", text, re.MULTILINE):
         table = _as_problem(parse_table(text, is_json))
     else:
-        from lstm_sym.models import problem_from_source
+        from lstm_sym.networks.models import problem_from_source
 
         table = problem_from_source(text)
     return _solution(solve_problem(read_problem(table, None), 4), lang, notation=None)
@@ -102,7 +102,7 @@ def _table_in(path: Path) -> Any:
     suffix = path.suffix.lower()
     if suffix not in (".py", ".keras"):
         return _as_problem(read_table(path))
-    from lstm_sym.models import problem_from_archive, problem_from_source
+    from lstm_sym.networks.models import problem_from_archive, problem_from_source
 
     return problem_from_source(read_text(path)) if suffix == ".py" else problem_from_archive(path)
 
@@ -111,6 +111,6 @@ def _as_problem(table: Any) -> Any:
     """A table with `class_name` is Keras's `model.to_json()`."""
     if not isinstance(table, dict) or "class_name" not in table:
         return table
-    from lstm_sym.models import problem_from_config
+    from lstm_sym.networks.models import problem_from_config
 
     return problem_from_config(table)

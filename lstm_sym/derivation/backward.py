@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lstm_sym.algebra import nodes
+from lstm_sym.algebra import functions, nodes
 from lstm_sym.algebra.derivatives import activation_slope, contributions, times
 from lstm_sym.algebra.nodes import (
     Addition,
@@ -43,9 +43,9 @@ def _rule(equation: Equation, half: int) -> _Rule:
     if isinstance(expression, nodes.Joined):
         halves = [nodes.Slice(_DELTA, num(start + 1), num(start + half)) for start in (0, half)]
         return _Rule(None, tuple(zip(expression.variables(), halves, strict=True)))
-    if isinstance(expression, nodes.Softmax):
+    if isinstance(expression, functions.Softmax):
         net_delta: Node = Hadamard(value, Addition(_DELTA, Negated(Total(Hadamard(_DELTA, value)))))
-    elif isinstance(expression, nodes.Entrywise):
+    elif isinstance(expression, functions.Entrywise):
         net_delta = times(_DELTA, activation_slope(expression, value))
     else:
         return _Rule(None, tuple(contributions(expression, _DELTA)))
@@ -79,12 +79,12 @@ def _loss_and_slope(training: Training, output: Var, target: Var) -> tuple[Node,
     """One output's loss, and its derivative with respect to that output."""
     if training.loss == "squared":
         error = Addition(output, Negated(target))
-        return Multiplication(num("0.5"), Total(nodes.Square(error))), error
-    if_yes, slope_if_yes = Hadamard(target, nodes.Log(output)), Negated(nodes.Quotient(target, output))
+        return Multiplication(num("0.5"), Total(functions.Square(error))), error
+    if_yes, slope_if_yes = Hadamard(target, functions.Log(output)), Negated(nodes.Quotient(target, output))
     if training.loss == "cross-entropy":
         return Negated(Total(if_yes)), slope_if_yes
     other_target, other_output = Addition(num(1), Negated(target)), Addition(num(1), Negated(output))
-    if_no = Hadamard(other_target, nodes.Log(other_output))
+    if_no = Hadamard(other_target, functions.Log(other_output))
     return Negated(Total(Addition(if_yes, if_no))), Addition(nodes.Quotient(other_target, other_output), slope_if_yes)
 
 
@@ -94,7 +94,7 @@ def _cancels_to_error(network: Network, forward: Unrolled, training: Training) -
         return False  # a recurrent layer's output also has a gradient from the next step
     if training.loss == "binary-cross-entropy":
         return True
-    ends_in_softmax = isinstance(forward.steps[-1].expression, nodes.Softmax)
+    ends_in_softmax = isinstance(forward.steps[-1].expression, functions.Softmax)
     return ends_in_softmax and training.loss == "cross-entropy" and training.targets_sum_to_one
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from lstm_sym.algebra.nodes import Addition, Hadamard, Negated, Node, Square, Tanh, Var, added
+from lstm_sym.algebra.functions import Square, Tanh
+from lstm_sym.algebra.nodes import Addition, Hadamard, Negated, Node, Var, added
 from lstm_sym.steps.step import Step
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
+from lstm_sym.algebra.functions import Sigmoid, Tanh
 from lstm_sym.algebra.nodes import (
     Addition,
     DotProduct,
@@ -15,8 +16,6 @@ from lstm_sym.algebra.nodes import (
     MatrixProduct,
     Negated,
     Node,
-    Sigmoid,
-    Tanh,
     Transposed,
     Var,
     added,

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import sympy
 
+from lstm_sym.algebra.functions import Square, SquareRoot
 from lstm_sym.algebra.lowering import lowered, multiplied_out
-from lstm_sym.algebra.nodes import Addition, Monomial, Multiplication, Negated, Node, Quotient, Square, SquareRoot, num
+from lstm_sym.algebra.nodes import Addition, Monomial, Multiplication, Negated, Node, Quotient, num
 
 _UNITS, _TOTAL = sympy.symbols("n P")
 _COEFFICIENTS = sympy.symbols("a b c")

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple, TypeVar
 
-from lstm_sym.algebra import nodes
+from lstm_sym.algebra import functions, nodes
 from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.nodes import Addition, Hadamard, MatrixProduct, Multiplication, Negated, Node, Num, Var, var
 from lstm_sym.algebra.rounding import printed
@@ -121,7 +121,7 @@ def writer_for(notation: Notation) -> Writer:
 
 def write_count(formula: Node, tight: bool = False) -> Maths:
     """A formula in sizes, or in their numbers, which every notation writes alike. A `tight` one has no spaces."""
-    return _Expression(writer_for(COURSE), relative=False).write(formula, tight).text
+    return _Expression(writer_for(COURSE), relative=False, tight=tight).text(formula)
 
 
 def _labelled(symbol: Symbol) -> Maths:
@@ -155,8 +155,8 @@ class _Written(NamedTuple):
 class _Expression:
     """Writes one expression. A `tight` sum, as in (m+n+1), has no spaces."""
 
-    def __init__(self, writer: Writer, relative: bool) -> None:
-        self.writer, self.relative = writer, relative
+    def __init__(self, writer: Writer, relative: bool, tight: bool = False) -> None:
+        self.writer, self.relative, self.tight = writer, relative, tight
 
     def text(self, node: Node) -> Maths:
         return self.write(node).text
@@ -174,7 +174,7 @@ class _Expression:
                 is_negative = len(node.value.entries) == 1 and node.value.entries[0] < 0
                 return _Written(self.writer.array(node.value), _NEGATIVE if is_negative else _ATOM)
             case Addition():
-                return _Written(self.sum(node.args, "" if tight else " "), _SUM)
+                return _Written(self.sum(node.args, "" if tight or self.tight else " "), _SUM)
             case Negated() if node.args[0] == nodes.num(0):
                 return _Written("0", _ATOM)
             case Negated():
@@ -185,7 +185,7 @@ class _Expression:
                 return self.matrix_product(*node.args)
             case nodes.Transposed():
                 return _Written(self.operand(node.args[0], _ATOM) + "^⊤", _ATOM)
-            case nodes.Square():
+            case functions.Square():
                 return _Written(self.square(node.args[0]), _MATRIX_PRODUCT)
             case nodes.Quotient():
                 return _Written(f"frac({self.text(node.args[0])}, {self.text(node.args[1])})", _MATRIX_PRODUCT)
@@ -198,7 +198,7 @@ class _Expression:
             case nodes.Slice():
                 whole, first, last = (self.operand(arg, _ATOM) for arg in node.args)
                 return _Written(f"({whole})_({first}:{last})", _ATOM)
-            case nodes.Entrywise() | nodes.Softmax():
+            case functions.Entrywise() | functions.Softmax():
                 return _Written(f"{node.spelling}({self.text(node.args[0])})", _ATOM)
         raise TypeError(f"{type(node).__name__} has no spelling")
 
@@ -229,7 +229,7 @@ class _Expression:
     def square(self, base: Node) -> Maths:
         has_superscript = isinstance(base, Var) and self.writer.has_superscript(base)
         text = self.operand(base, _ATOM)
-        return f"({text})^2" if has_superscript or isinstance(base, nodes.Entrywise) else f"{text}^2"
+        return f"({text})^2" if has_superscript or isinstance(base, functions.Entrywise) else f"{text}^2"
 
     def matrix_product(self, left: Node, right: Node) -> _Written:
         if isinstance(left, Num) and isinstance(right, Num) and len(left.value.shape) == 2 and left.value.shape[0] == 1:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from lstm_sym.algebra.arrays import scalar
+from lstm_sym.algebra.functions import Exponential, Softmax
 from lstm_sym.algebra.nodes import (
     Addition,
-    Exponential,
     Joined,
     MatrixProduct,
     Multiplication,
@@ -14,7 +14,6 @@ from lstm_sym.algebra.nodes import (
     Num,
     Quotient,
     SideBySide,
-    Softmax,
     Values,
     Var,
     num,

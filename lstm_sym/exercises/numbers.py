@@ -6,7 +6,8 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from lstm_sym.algebra.nodes import Sigmoid, Tanh, Values
+from lstm_sym.algebra.functions import Sigmoid, Tanh
+from lstm_sym.algebra.nodes import Values
 from lstm_sym.algebra.rounding import unit
 from lstm_sym.derivation.count import count_at, count_polynomial, weight_groups
 from lstm_sym.exercises.forms import EASY, Draw

@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 from graphlib import CycleError, TopologicalSorter
 
 from lstm_sym import limits
-from lstm_sym.algebra.nodes import ACTIVATIONS, MatrixProduct, Node, Sigmoid, Tanh, Var, added, var
+from lstm_sym.algebra.functions import ACTIVATIONS, Sigmoid, Tanh
+from lstm_sym.algebra.nodes import MatrixProduct, Node, Var, added, var
 from lstm_sym.errors import InputError, located
 from lstm_sym.networks.equations import defined_without_a_step, parse_equation
 from lstm_sym.networks.notations import split_block

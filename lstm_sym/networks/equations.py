@@ -6,14 +6,14 @@ from collections.abc import Collection, Mapping
 from decimal import Decimal
 
 from lstm_sym import limits
-from lstm_sym.algebra import nodes
+from lstm_sym.algebra import functions
 from lstm_sym.algebra.arrays import scalar
 from lstm_sym.algebra.nodes import Addition, Hadamard, MatrixProduct, Multiplication, Negated, Node, Num, Var, num, var
 from lstm_sym.errors import InputError
 from lstm_sym.networks.notations import block_name, spelt_out
 from lstm_sym.steps.step import Equation
 
-FUNCTIONS = {"σ": nodes.Sigmoid, "sigmoid": nodes.Sigmoid, "tanh": nodes.Tanh, "relu": nodes.Relu}
+FUNCTIONS = {"σ": functions.Sigmoid, "sigmoid": functions.Sigmoid, "tanh": functions.Tanh, "relu": functions.Relu}
 
 # Python's ** stands in for the matrix product, because it binds tighter than ⊙ and groups to the right.
 _AS_PYTHON = str.maketrans(

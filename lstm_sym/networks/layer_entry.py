@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from lstm_sym import limits
-from lstm_sym.algebra.nodes import ACTIVATIONS
+from lstm_sym.algebra.functions import ACTIVATIONS
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.networks.cell import Cell, Declaration, build_cell
 from lstm_sym.networks.cell_file import find_cell

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Literal
 
-from lstm_sym.algebra.nodes import Addition, MatrixProduct, Sigmoid, Transposed, var
+from lstm_sym.algebra.functions import Sigmoid
+from lstm_sym.algebra.nodes import Addition, MatrixProduct, Transposed, var
 from lstm_sym.networks.cell import Cell, Declaration, activated, assemble
 from lstm_sym.networks.sizing import Weight
 from lstm_sym.steps.step import Equation

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
 
-from lstm_sym.algebra.nodes import Addition, Entrywise, Hadamard, MatrixProduct, Negated, Node, Var
+from lstm_sym.algebra.functions import Entrywise
+from lstm_sym.algebra.nodes import Addition, Hadamard, MatrixProduct, Negated, Node, Var
 from lstm_sym.document.blocks import Maths
 from lstm_sym.document.maths import Writer
 from lstm_sym.networks.cell import Cell

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from lstm_sym.algebra.nodes import Addition, MatrixProduct, Node, Tanh, Var, added, num, var
+from lstm_sym.algebra.functions import Tanh
+from lstm_sym.algebra.nodes import Addition, MatrixProduct, Node, Var, added, num, var
 from lstm_sym.derivation.forward import unroll
 from lstm_sym.derivation.mistakes import CELL_RULES
 from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text

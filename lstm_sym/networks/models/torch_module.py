@@ -3,11 +3,11 @@
 import ast
 import re
 
-from lstm_sym.models.building import as_layer
-from lstm_sym.models.calls import LayerCall, Model, Unknown, quoted
-from lstm_sym.models.expressions import is_model_part
-from lstm_sym.models.outside import returns_data
-from lstm_sym.models.values import Function, Instance, line_of, not_understood_at
+from lstm_sym.networks.models.building import as_layer
+from lstm_sym.networks.models.calls import LayerCall, Model, Unknown, quoted
+from lstm_sym.networks.models.expressions import is_model_part
+from lstm_sym.networks.models.outside import returns_data
+from lstm_sym.networks.models.values import Function, Instance, line_of, not_understood_at
 
 _MERGES_TIMESTEPS = re.compile(r"mean|sum|a?max|cat|bmm|flatten|\w+_pool1d")
 

@@ -1,10 +1,10 @@
 """Find the input shape of a Keras model, in whichever of the many ways it was written."""
 
 from lstm_sym.errors import InputError, located
-from lstm_sym.models.calls import LayerCall, Model, Unknown, not_understood, quoted
-from lstm_sym.models.entries import checked_size
-from lstm_sym.models.signatures import arguments_of, signature_of
 from lstm_sym.networks.layer_entry import Flow
+from lstm_sym.networks.models.calls import LayerCall, Model, Unknown, not_understood, quoted
+from lstm_sym.networks.models.entries import checked_size
+from lstm_sym.networks.models.signatures import arguments_of, signature_of
 
 _ADVICE = "start the model with Input(shape=(timesteps, features)), the features as a number"
 

@@ -7,8 +7,8 @@ from os import PathLike
 
 from lstm_sym import limits
 from lstm_sym.errors import InputError
-from lstm_sym.models.calls import ProblemDict
-from lstm_sym.models.config import problem_from_config
+from lstm_sym.networks.models.calls import ProblemDict
+from lstm_sym.networks.models.config import problem_from_config
 
 _NOT_KERAS = "is not a whole .keras archive; save it again with model.save('model.keras'), or use model.to_json()"
 

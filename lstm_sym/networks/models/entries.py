@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 
 from lstm_sym import limits
-from lstm_sym.algebra.nodes import ACTIVATIONS
+from lstm_sym.algebra.functions import ACTIVATIONS
 from lstm_sym.errors import InputError
-from lstm_sym.models.calls import LayerCall, LayerDict, Unknown, not_understood, quoted
-from lstm_sym.models.signatures import arguments_of, signature_of
+from lstm_sym.networks.models.calls import LayerCall, LayerDict, Unknown, not_understood, quoted
+from lstm_sym.networks.models.signatures import arguments_of, signature_of
 
 RECURRENT = ("rnn", "lstm", "gru")
 

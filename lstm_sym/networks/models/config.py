@@ -4,9 +4,9 @@ from collections import Counter
 from typing import Any
 
 from lstm_sym.errors import InputError, located
-from lstm_sym.models.calls import LayerCall, Model, ProblemDict, not_understood
-from lstm_sym.models.chain import problem_from_model
-from lstm_sym.models.signatures import signature_of
+from lstm_sym.networks.models.calls import LayerCall, Model, ProblemDict, not_understood
+from lstm_sym.networks.models.chain import problem_from_model
+from lstm_sym.networks.models.signatures import signature_of
 
 Json = Any  # anything that json.loads may return
 JsonObject = dict[str, Json]

@@ -3,13 +3,22 @@
 import ast
 
 from lstm_sym.errors import InputError
-from lstm_sym.models import outside
-from lstm_sym.models.arithmetic import Scalar, apply_operation
-from lstm_sym.models.building import BuiltObjects, as_argument, as_layer
-from lstm_sym.models.calls import LayerCall, Model, Unknown, quoted
-from lstm_sym.models.expressions import ReadingHistory, is_model_part, may_be_model_part
-from lstm_sym.models.statements import Statements
-from lstm_sym.models.values import Arguments, Class, Function, Instance, Scope, Tensor, line_of, not_understood_at
+from lstm_sym.networks.models import outside
+from lstm_sym.networks.models.arithmetic import Scalar, apply_operation
+from lstm_sym.networks.models.building import BuiltObjects, as_argument, as_layer
+from lstm_sym.networks.models.calls import LayerCall, Model, Unknown, quoted
+from lstm_sym.networks.models.expressions import ReadingHistory, is_model_part, may_be_model_part
+from lstm_sym.networks.models.statements import Statements
+from lstm_sym.networks.models.values import (
+    Arguments,
+    Class,
+    Function,
+    Instance,
+    Scope,
+    Tensor,
+    line_of,
+    not_understood_at,
+)
 
 _NOT_BUILT_IN = object()  # None will not do: it is what `append` returns
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from lstm_sym.errors import InputError, located
-from lstm_sym.models.calls import LayerCall, Model, Unknown, quoted
-from lstm_sym.models.signatures import signature_of
-from lstm_sym.models.values import Arguments, Function, Instance, Tensor, line_of, not_understood_at
+from lstm_sym.networks.models.calls import LayerCall, Model, Unknown, quoted
+from lstm_sym.networks.models.signatures import signature_of
+from lstm_sym.networks.models.values import Arguments, Function, Instance, Tensor, line_of, not_understood_at
 from lstm_sym.networks.network import Framework
 
 _ONLY_CHAINS = "only a plain chain of layers from one Input is read"

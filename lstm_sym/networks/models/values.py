@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass, field
 
 from lstm_sym.errors import InputError
-from lstm_sym.models.calls import LayerCall, Model, Unknown, not_understood
+from lstm_sym.networks.models.calls import LayerCall, Model, Unknown, not_understood
 
 
 @dataclass(eq=False)

@@ -8,11 +8,11 @@ from abc import ABC
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lstm_sym.models.arithmetic import Scalar
-from lstm_sym.models.calls import LayerCall, Unknown, quoted
-from lstm_sym.models.expressions import Expressions, ReadingHistory, is_model_part, may_be_model_part
-from lstm_sym.models.outside import FRAMEWORK_ROOTS, HARMLESS_ATTRIBUTES, WEIGHT_ATTRIBUTES
-from lstm_sym.models.values import Class, Function, Instance, Scope, line_of, not_understood_at
+from lstm_sym.networks.models.arithmetic import Scalar
+from lstm_sym.networks.models.calls import LayerCall, Unknown, quoted
+from lstm_sym.networks.models.expressions import Expressions, ReadingHistory, is_model_part, may_be_model_part
+from lstm_sym.networks.models.outside import FRAMEWORK_ROOTS, HARMLESS_ATTRIBUTES, WEIGHT_ATTRIBUTES
+from lstm_sym.networks.models.values import Class, Function, Instance, Scope, line_of, not_understood_at
 
 
 @dataclass

@@ -13,8 +13,8 @@ Whatever may change the parameter count and is not understood is an InputError. 
 signatures.py.
 """
 
-from lstm_sym.models.archive import problem_from_archive
-from lstm_sym.models.config import problem_from_config
-from lstm_sym.models.source import problem_from_source
+from lstm_sym.networks.models.archive import problem_from_archive
+from lstm_sym.networks.models.config import problem_from_config
+from lstm_sym.networks.models.source import problem_from_source
 
 __all__ = ["problem_from_archive", "problem_from_config", "problem_from_source"]

@@ -9,11 +9,11 @@ from itertools import islice
 from lstm_sym import limits
 from lstm_sym.errors import InputError, located
 from lstm_sym.files import checked
-from lstm_sym.models.calls import LayerCall, LayerDict, Model, ProblemDict, not_understood
-from lstm_sym.models.entries import RECURRENT, checked_size, entry_of
-from lstm_sym.models.keras_input import input_flow
-from lstm_sym.models.signatures import signature_of
 from lstm_sym.networks.layer_entry import Flow, LayerEntry, Setting, layers_of
+from lstm_sym.networks.models.calls import LayerCall, LayerDict, Model, ProblemDict, not_understood
+from lstm_sym.networks.models.entries import RECURRENT, checked_size, entry_of
+from lstm_sym.networks.models.keras_input import input_flow
+from lstm_sym.networks.models.signatures import signature_of
 from lstm_sym.networks.network import Framework
 
 _WITHOUT_AN_ENTRY = ("input", "activation", "unchanged")

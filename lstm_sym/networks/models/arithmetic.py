@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from lstm_sym import limits
-from lstm_sym.models.calls import Unknown
+from lstm_sym.networks.models.calls import Unknown
 
 Scalar = int | float | str | None
 AnyKey = Any  # an index, a slice or a dict's key, which may not suit its container

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 
 from lstm_sym import limits
 from lstm_sym.errors import InputError
-from lstm_sym.models.arithmetic import MAX_ITEMS, apply_operation, bounded, get_item
-from lstm_sym.models.calls import ORIGINS, LayerCall, Model, Origin, Unknown, quoted
-from lstm_sym.models.values import Class, Function, Instance, Scope, Tensor, line_of, not_understood_at
+from lstm_sym.networks.models.arithmetic import MAX_ITEMS, apply_operation, bounded, get_item
+from lstm_sym.networks.models.calls import ORIGINS, LayerCall, Model, Origin, Unknown, quoted
+from lstm_sym.networks.models.values import Class, Function, Instance, Scope, Tensor, line_of, not_understood_at
 
 
 @dataclass

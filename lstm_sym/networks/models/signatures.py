@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lstm_sym.errors import InputError
-from lstm_sym.models.calls import LayerCall, not_understood, quoted
+from lstm_sym.networks.models.calls import LayerCall, not_understood, quoted
 from lstm_sym.networks.network import Framework
 
 

@@ -3,7 +3,7 @@
 import builtins
 import re
 
-from lstm_sym.models.signatures import SIGNATURES
+from lstm_sym.networks.models.signatures import SIGNATURES
 from lstm_sym.networks.network import Framework
 
 FRAMEWORK_ROOTS = ("keras", "tf_keras", "tensorflow", "tf", "torch")

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from lstm_sym.errors import InputError, located
-from lstm_sym.models.calls import LayerCall, Model, ProblemDict, Unknown, quoted
-from lstm_sym.models.chain import problem_from_model
-from lstm_sym.models.expressions import ReadingHistory
-from lstm_sym.models.interpreter import Interpreter
-from lstm_sym.models.keras_input import stated_shape
-from lstm_sym.models.pasted import parse
-from lstm_sym.models.signatures import signature_of
-from lstm_sym.models.torch_module import model_from_module
-from lstm_sym.models.values import Arguments, Class, Function, Scope, not_understood_at
+from lstm_sym.networks.models.calls import LayerCall, Model, ProblemDict, Unknown, quoted
+from lstm_sym.networks.models.chain import problem_from_model
+from lstm_sym.networks.models.expressions import ReadingHistory
+from lstm_sym.networks.models.interpreter import Interpreter
+from lstm_sym.networks.models.keras_input import stated_shape
+from lstm_sym.networks.models.pasted import parse
+from lstm_sym.networks.models.signatures import signature_of
+from lstm_sym.networks.models.torch_module import model_from_module
+from lstm_sym.networks.models.values import Arguments, Class, Function, Scope, not_understood_at
 
 _ONE_MODEL = "keep one model in the file"
 
