@@ -7,10 +7,10 @@ import sympy
 
 from lstm_sym.algebra import functions
 from lstm_sym.algebra.arrays import scalar
-from lstm_sym.algebra.functions import relu, sigma
 from lstm_sym.algebra.lowering import lowered
 from lstm_sym.algebra.nodes import Hadamard, MatrixProduct, Multiplication, Negated, Node, Transposed, Var, added, num
 from lstm_sym.algebra.rounding import CONTEXT
+from lstm_sym.algebra.sympy_functions import relu, sigma
 
 _WRITTEN = {
     sigma: functions.Sigmoid,
