@@ -6,13 +6,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lstm_sym.algebra.nodes import var
+from lstm_sym.algebra.nodes import Addition, MatrixProduct, var
 from lstm_sym.document.blocks import Block, Document, Text
 from lstm_sym.document.maths import Writer, writer_for
 from lstm_sym.errors import unknown
 from lstm_sym.networks.notations import COURSE, Notation
 
 _CATALOGUES = Path(__file__).parent / "catalogues"
+# Shows in which order a joined matrix has its blocks.
+_BOTH_PRODUCTS = Addition(MatrixProduct(var("Wxf"), var("x", 0)), MatrixProduct(var("Whf"), var("h", -1)))
 
 
 class _Count(int):
@@ -70,7 +72,9 @@ class Messages:
     def notation_note(self) -> Text:
         """What the sizes and the products mean."""
         notes = [self("notation.symbols"), self("notation.products")]
-        return " ".join([*notes, self("notation.joined")] if self.maths.notation.joined else notes)
+        if self.maths.notation.joined:
+            notes.append(self("notation.joined", product=self.maths.write(_BOTH_PRODUCTS, relative=True)))
+        return " ".join(notes)
 
     def about_output(self, name: str) -> "Messages":
         """These messages for a cell whose output has this name."""
