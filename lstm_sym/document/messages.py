@@ -73,8 +73,12 @@ class Messages:
         """What the sizes and the products mean."""
         notes = [self("notation.symbols"), self("notation.products")]
         if self.maths.notation.joined:
-            notes.append(self("notation.joined", product=self.maths.write(_BOTH_PRODUCTS, relative=True)))
+            notes.append(self.joined_note())
         return " ".join(notes)
+
+    def joined_note(self) -> Text:
+        """What [u, v] and a matrix's blocks are."""
+        return self("notation.joined", product=self.maths.write(_BOTH_PRODUCTS, relative=True))
 
     def about_output(self, name: str) -> "Messages":
         """These messages for a cell whose output has this name."""

@@ -29,7 +29,7 @@ def solution_page(solved: Solved, say: Messages) -> Document:
         if solved.problem.training:
             blocks.append(Paragraph(say("solution.deltas"), small=True))
             if joined_matrices((step.expression for step in solved.unrolled.steps), say.maths):
-                blocks.append(Paragraph(say("notation.joined"), small=True))
+                blocks.append(Paragraph(say.joined_note(), small=True))
         blocks += worked_steps(solved.unrolled.steps, solved.key, solved.decimals, network, say)
         blocks += _drift(solved, say)
     return say.document(say("solution.title"), blocks)

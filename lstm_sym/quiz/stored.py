@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from lstm_sym import limits
 from lstm_sym.document.blocks import Block
@@ -91,7 +92,7 @@ class StoredQuiz(msgspec.Struct, frozen=True, kw_only=True):
     seed: str
     lang: str
     decimals: int
-    notation: Notation = COURSE  # format 1 has none
+    notation: Notation = COURSE
     look: Look
     slots: list[Slot]
     redraws: list[tuple[int, Slot]]  # exercise numbers, and what takes their place
@@ -146,6 +147,7 @@ def load(place: str | PathLike[str]) -> StoredQuiz:
                 content = msgspec.json.encode(msgspec.json.decode(content))  # perhaps it was only indented
                 if stated != _checksum(msgspec.json.decode(content, type=dict[str, msgspec.Raw])):
                     raise InputError(f"was edited, so it may not match the papers. {_REMEDY} Rulings change marks.")
-            return msgspec.json.decode(content, type=StoredQuiz)
+            # Format 2 only added fields, and their defaults are what format 1 meant.
+            return replace(msgspec.json.decode(content, type=StoredQuiz), format_version=FORMAT_VERSION)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise InputError(f"is not a whole quiz.json ({error}). {_REMEDY}") from None
