@@ -5,7 +5,7 @@ Nothing here comes from lstm_sym, so that a fault in its evaluator or its printe
 
 import re
 from decimal import ROUND_HALF_UP, Decimal, localcontext
-from itertools import pairwise
+from itertools import pairwise, product
 from math import prod
 from typing import NamedTuple
 
@@ -48,8 +48,10 @@ def names(node):
 
 BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 FUNCTION = r"\\sigma|\\tanh|\\ln|\\mathrm\{(?:softmax|relu)\}(?:\^\{\\prime\})?"
-NAME = rf"(?:\\delta)?(?:\\hat|\\tilde)?(?:\\mathrm\{{\w+\}}|\\eta|[A-Za-z])(?:_{BRACED})?"
-MARKS = r"(?:\(\d+\))?(?:\\rightarrow|\\leftarrow)?(?:\\prime)?"  # layer, direction, updated
+NAME = rf"(?:\\delta)?(?:\\hat|\\tilde)?(?:\\mathrm\{{\w+\}}|\\eta|\\Gamma|[A-Za-z])(?:_{BRACED})?"
+MARKS = (
+    r"(?:\(\d+\))?(?:\\rightarrow|\\leftarrow)?(?:\\langle[-t\d]+\\rangle)?(?:\\prime)?"  # layer, direction, step, new
+)
 TOKEN = re.compile(
     rf"(?P<number>\d+(?:\.\d+)?)|(?P<function>{FUNCTION})|e\^"
     rf"|(?P<gradient>\\frac\{{\\partialL\}}{BRACED})"
@@ -62,7 +64,8 @@ TOKEN = re.compile(
 class Reader:
     """Recursive descent over one stage of a chain."""
 
-    def __init__(self, latex):
+    def __init__(self, latex, by_rows):
+        self.by_rows = by_rows
         self.tokens = list(TOKEN.finditer(re.sub(r"\s|\\left(?=\()|\\right(?=\))", "", latex)))[::-1]
 
     def take(self, *texts):
@@ -131,9 +134,19 @@ class Reader:
                 return Node("sqrt", (self.between("{", "}"),))
             case r"\frac":
                 return Node("/", (self.between("{", "}"), self.between("{", "}")))
+            case "[":
+                return self.joined()
             case r"\begin{bmatrix}":
                 return self.matrix()
         raise Misprint(f"cannot read {token[0]}")
+
+    def joined(self):
+        """[u, v] is one long vector, which lies down only where vectors are rows."""
+        items = [self.sum()]
+        while self.take(","):
+            items.append(self.sum())
+        require(self.take("]"), "expected ]")
+        return Node("beside" if self.by_rows else "stack", tuple(items))
 
     def matrix(self):
         rows = [[self.sum()]]
@@ -144,8 +157,8 @@ class Reader:
         require(self.take(r"\end{bmatrix}") and len({len(row) for row in rows}) == 1, "a ragged matrix")
         if all(map(is_scalar, entries(rows))):
             return Node("number", tuple(tuple(cell.args[0][0] for cell in row) for row in rows))
-        require(len(rows[0]) == 1, "only a column may hold more than numbers")
-        return Node("stack", tuple(entries(rows)))
+        require(len(rows if self.by_rows else rows[0]) == 1, "only a vector may hold more than numbers")
+        return Node("beside" if self.by_rows else "stack", tuple(entries(rows)))
 
 
 def negated(node):
@@ -155,14 +168,17 @@ def negated(node):
 def as_softmax(factors):
     """1/(e^a + e^b) × [e^a; e^b] is one function value, so it is rounded once. Any other e^ is refused later."""
     match factors:
-        case [Node("/", (top, Node("+", powers))), Node("stack", column)] if top == number(1) and powers == column:
+        case [Node("/", (top, Node("+", powers))), Node("stack" | "beside", listed) as vector] if (
+            top == number(1) and powers == listed
+        ):
             if all(power.op == "exp" and is_scalar(power.args[0]) for power in powers):
-                return Node("softmax", (Node("number", tuple(power.args[0].args[0] for power in powers)),))
+                column = tuple(power.args[0].args[0] for power in powers)
+                return Node("softmax", (Node("number", column if vector.op == "stack" else (tuple(entries(column)),)),))
     return None
 
 
-def read(latex):
-    reader = Reader(latex)
+def read(latex, by_rows):
+    reader = Reader(latex, by_rows)
     node = reader.sum()
     require(not reader.tokens, f"cannot read all of {latex}")
     return node
@@ -227,9 +243,43 @@ def value(node, known, places):
             return tuple(zip(*first, strict=True))
         case "stack":
             return tuple(entries(args))
+        case "beside":
+            return (tuple(entries(entries(args))),)
         case "slice":
-            return first[int(args[1][0][0]) - 1 : int(args[2][0][0])]
+            span = slice(int(args[1][0][0]) - 1, int(args[2][0][0]))
+            return first[span] if len(first) > 1 else (first[0][span],)
     raise Misprint(f"cannot compute {node.op}")
+
+
+def joined_products_as_sums(node, blocks_of):
+    """W·[h, x] + b → Wh·h + Wx·x + b, since the key rounds each block's product."""
+    if node.op in ("number", "name"):
+        return node
+    args = []
+    for arg in node.args:
+        if node.op == "+" and arg.op == "·" and arg.args[1].op == "stack":
+            operands = arg.args[1].args
+            args += [Node("·", pair) for pair in zip(blocks_of(arg.args[0], operands), operands, strict=True)]
+        else:
+            args.append(joined_products_as_sums(arg, blocks_of))
+    return Node(node.op, tuple(args))
+
+
+def with_blocks_apart(node):
+    """The stage itself, and each way to write a matrix times a column in one of its sums as two such products."""
+    yield node
+    for place, arg in enumerate(node.args if node.op not in ("number", "name") else ()):
+        others = [[other] for other in with_blocks_apart(arg)][1:]
+        if node.op == "+" and arg.op == "·" and all(factor.op == "number" for factor in arg.args):
+            matrix, column = (factor.args for factor in arg.args)
+            others += [
+                [
+                    Node("·", (Node("number", tuple(row[span] for row in matrix)), Node("number", column[span])))
+                    for span in (slice(cut), slice(cut, None))
+                ]
+                for cut in range(1, len(column))
+            ]
+        yield from (Node(node.op, (*node.args[:place], *other, *node.args[place + 1 :])) for other in others)
 
 
 def is_written_out(node):
@@ -276,8 +326,8 @@ DISPLAY = re.compile(r"\\begin\{(aligned|array)\}(?:\{l+\})?\n(.*)\n\\end\{\1\}"
 class Exercise:
     """What a reader knows so far, going down one exercise or one solution."""
 
-    def __init__(self, places):
-        self.places = places
+    def __init__(self, places, by_rows):
+        self.places, self.by_rows = places, by_rows
         self.steps = 0
         self.known = {}
         self.unrounded = {}  # name: formula, in the order of the page
@@ -309,7 +359,7 @@ class Exercise:
         self.unrounded[name] = stage
 
     def split(self, latex):
-        stages = [read(stage) for stage in latex.split("=")]
+        stages = [read(stage, self.by_rows) for stage in latex.split("=")]
         return (stages[0].args[0], stages[1:]) if stages[0].op == "name" else (None, stages)
 
     def chain(self, latex):
@@ -326,6 +376,8 @@ class Exercise:
         self.known |= self.layers.get(name, {})
         if self.student:
             self.correct(name, stages)
+        if stages[1:] and names(stages[0]) <= self.known.keys():
+            stages[0] = joined_products_as_sums(stages[0], self.name_blocks)
         if any(names(stage) for stage in stages[1:]) or names(stages[0]) - self.known.keys():
             self.check_identity(stages)
         elif len(stages) > 1 or not names(stages[0]):
@@ -334,14 +386,38 @@ class Exercise:
                 self.known[name] = stages[-1].args
                 self.unrounded[name] = stages[0]
 
+    def name_blocks(self, matrix, operands):
+        """Learns the blocks of W_f in W_f·[h, x], which the page calls W_fh and W_fx, and returns their names."""
+        whole, start, blocks = self.known[matrix.args[0]], 0, []
+        for operand in operands:
+            end = start + len(value(operand, self.known, None))
+            letter = "x" if operand is operands[-1] else leaves(operand)[-1].args[0][0]
+            blocks.append(matrix.args[0].replace("}", letter + "}", 1))
+            self.known[blocks[-1]] = tuple(row[start:end] for row in whole)
+            self.unrounded[blocks[-1]] = Node("number", self.known[blocks[-1]])
+            start = end
+        require(start == len(whole[0]), "the shapes do not fit")
+        return [Node("name", (block,)) for block in blocks]
+
     def work(self, stages, places):
         require(stages[-1].op == "number", "the line ends in no number")
         for index, (before, after) in enumerate(pairwise(stages), 1):
-            require(follows(before, after, self.known, places), f"stage {index + 1} does not follow from {index}")
+            # W·[h, x] in numbers is one product. The stages on either side of it have a term for each block.
+            ways = product(with_blocks_apart(before), with_blocks_apart(after))
+            is_true = any(self.follows(old, new, places) for old, new in ways)
+            require(is_true, f"stage {index + 1} does not follow from {index}")
             self.steps += 1
         # Only the formula says which sums are matrix products, and so where the rounding belongs.
         if names(stages[0]):
             require(value(stages[0], self.known, places) == stages[-1].args, "the formula gives another result")
+
+    def follows(self, before, after, places):
+        try:
+            return follows(before, after, self.known, places)
+        except Misprint as error:
+            if "neither given" in str(error):
+                raise
+            return False
 
     def correct(self, name, stages):
         """Only the student's lines above the corrected one are right, and its formula may read no others."""
@@ -363,7 +439,10 @@ class Exercise:
             stages = stages[:-1]
             require(stages[1:] and all(map(names, stages)), "numbers are put in for sizes that are not stated")
         elif not set(unknowns) <= SIZES:
-            require(all("_{t" in name for name in unknowns), f"{unknowns} are neither given nor computed")
+            require(
+                all(re.search(r"_\{t|langlet|^\\Gamma_\{\w\}$", name) for name in unknowns),
+                f"{unknowns} are neither given nor computed",
+            )
         for trial in (2, 3, 5):
             self.check_equal(stages, {name: number(trial**power).args for power, name in enumerate(unknowns, 1)})
         self.steps += len(stages) - 1
@@ -374,7 +453,7 @@ class Exercise:
     def check_unrounded(self, name, stages):
         exact = {}
         for each_name, formula in self.unrounded.items():
-            if not names(formula) & SIZES:
+            if not names(formula) & (SIZES - {"V"}):  # V may also be the output layer's matrix
                 exact[each_name] = value(formula, exact, None)
         require(stages == [Node("number", rounded(exact[name], self.places))], "not the unrounded result")
         self.steps += 1
@@ -393,9 +472,9 @@ class Exercise:
                 yield from ((self.chain, latex) for latex in joined.split("\\\\\n"))
 
 
-def check_solution(markdown, places):
+def check_solution(markdown, places, by_rows=False):
     """Returns the number of steps checked, a step being one `=` with something to compute. Raises Misprint."""
-    exercise = Exercise(places)
+    exercise = Exercise(places, by_rows)
     with localcontext(prec=60):
         for check, line in exercise.lines(markdown):
             try:
@@ -407,6 +486,6 @@ def check_solution(markdown, places):
     return exercise.steps + len(exercise.to_solve)
 
 
-def check_key(markdown, places):
+def check_key(markdown, places, by_rows=False):
     """As `check_solution`, but each exercise starts afresh."""
-    return sum(check_solution(section, places) for section in markdown.split("\n## "))
+    return sum(check_solution(section, places, by_rows) for section in markdown.split("\n## "))

@@ -53,9 +53,16 @@ def test_python_samples(checkout, page):
 
 
 @pages_with("toml")
-def test_problem_and_cell_samples(page):
-    for table in map(tomllib.loads, samples(page, "toml")):
-        assert "Equations" in str(derive(table)) if "equations" in table else solve(table).values["parameters"] > 0
+def test_problem_cell_and_notation_samples(page, tmp_path):
+    for sample in samples(page, "toml"):
+        table = tomllib.loads(sample)
+        if "symbols" in table:
+            (tmp_path / "notation.toml").write_text(sample, encoding="utf-8")
+            assert str(derive("lstm", notation=tmp_path / "notation.toml")) != str(derive("lstm"))
+        elif "equations" in table:
+            assert "Equations" in str(derive(table))
+        else:
+            assert solve(table).values["parameters"] > 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

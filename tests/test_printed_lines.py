@@ -18,6 +18,8 @@ from lstm_sym.networks.cells import CELLS
 DECIMALS = (2, 3, 4, 6)
 LANGUAGES = ("en", "id")
 BATCH = 25
+OTHER_NOTATIONS = ("wu", "concat", "ng", "row")
+SLOW = [pytest.mark.slow]
 # Steps that a topic's keys show at the least, for one cell. The other topics may have no arithmetic.
 FEWEST_STEPS = {"parameters": 30, "forward": 50, "backprop": 50, "find-the-error": 50}
 
@@ -25,7 +27,9 @@ FEWEST_STEPS = {"parameters": 30, "forward": 50, "backprop": 50, "find-the-error
 def steps_of_key(folder, decimals=4, **options):
     generate(decimals=decimals, **options).export(folder, formats=["md"])
     try:
-        return check_key((folder / "teacher" / "key-A.md").read_text(encoding="utf-8"), decimals)
+        return check_key(
+            (folder / "teacher" / "key-A.md").read_text(encoding="utf-8"), decimals, options.get("notation") == "row"
+        )
     except Misprint as error:
         error.add_note(f"with {decimals=}, {options}")
         raise
@@ -66,6 +70,17 @@ def test_every_topic_is_true_for_every_cell(topic, cell, tmp_path):
     if not steps:
         pytest.skip(f"{topic} does not suit {cell}")
     assert sum(steps) >= FEWEST_STEPS.get(topic, 0)
+
+
+@pytest.mark.parametrize("cell", [pytest.param(cell, marks=[] if cell in ("lstm", "gru") else SLOW) for cell in CELLS])
+@pytest.mark.parametrize("notation", OTHER_NOTATIONS)
+def test_every_topic_is_true_in_every_notation(notation, cell, tmp_path):
+    seed = OTHER_NOTATIONS.index(notation)
+    options = {"notation": notation, "cells": [cell], "seed": seed, "lang": LANGUAGES[seed % 2]}
+    assert steps_of_key(tmp_path / "default", **options) >= 80
+    assert (
+        steps_of_key(tmp_path / "by-hand", topics=["forward", "backprop", "find-the-error"], count=18, **options) >= 200
+    )
 
 
 def drawn(rng, *shape):
@@ -117,18 +132,28 @@ def test_solutions_are_true(cell, depth, bidirectional, loss):
         assert check_solution(solve(problem, decimals=decimals)._repr_markdown_(), decimals) >= 40
 
 
+@pytest.mark.parametrize("cell", CELLS)
+@pytest.mark.parametrize("notation", OTHER_NOTATIONS)
+def test_solutions_are_true_in_every_notation(notation, cell):
+    rng = random.Random(f"{cell} {notation}")
+    for depth, bidirectional, loss in ((1, True, "squared"), (2, False, "cross-entropy")):
+        page = solve(drawn_problem(rng, cell, depth, bidirectional, loss), notation=notation)._repr_markdown_()
+        assert check_solution(page, 4, by_rows=notation == "row") >= 40
+
+
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.stem)
 def test_examples_are_true(path):
     assert check_solution(solve(path)._repr_markdown_(), 4) >= 4
 
 
-def test_any_tampered_number_is_caught():
-    page = solve(EXAMPLES / "rnn-softmax.toml")._repr_markdown_()
+@pytest.mark.parametrize("notation", ["course", "ng", "row"])
+def test_any_tampered_number_is_caught(notation):
+    page = solve(EXAMPLES / "rnn-softmax.toml", notation=notation)._repr_markdown_()
     last_digits = [found.end() - 1 for found in re.finditer(r"\d\.\d+", page)]
     assert len(last_digits) > 200
-    for at in last_digits[::5]:
+    for at in last_digits[::11]:
         with pytest.raises(Misprint):
-            check_solution(f"{page[:at]}{(int(page[at]) + 1) % 10}{page[at + 1 :]}", 4)
+            check_solution(f"{page[:at]}{(int(page[at]) + 1) % 10}{page[at + 1 :]}", 4, by_rows=notation == "row")
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def step_chain(step: Step, values: Values, decimals: int, say: Messages) -> list
     if stages[-1] == num(value):
         stages.pop()  # the same number, but perhaps without its trailing zeros
     is_large = any(map(_is_large, stages))
-    if not is_large and (joined := maths.joined(expression)) != expression:
+    if not is_large and len(value.entries) > 1 and (joined := maths.joined(expression)) != expression:
         stages[0] = _with_joined_numbers(joined, values) or stages[0]
     shown = [expression]
     for stage in stages[-1:] if is_large else stages:

@@ -144,7 +144,7 @@ NOTATIONS = {
         symbols={"Wxh": "W", "Whh": "U", "bh": "b", "Why": "V", "Wx*": "W_*", "Wh*": "U_*", "Wc*": "U_c*"},
     ),
     "concat": Notation(
-        symbols={"Chat": "C̃", "hhat": "h̃", "Why": "W_y", "Wx*": "W_*x", "Wh*": "W_*h", "Wc*": "W_*c"},
+        symbols={"Chat": "C̃", "hhat": "h̃", "Why": "W_y", "Wx*": "W_*x", "Wh*": "W_*h", "Wc*": "W_*C"},
         joined=_JOINED,
     ),
     "ng": Notation(
