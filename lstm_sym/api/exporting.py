@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from lstm_sym.answers.kinds import kind_of
-from lstm_sym.api.options import names
+from lstm_sym.api.options import PLATFORM_FILES, names
 from lstm_sym.document.blocks import Document
 from lstm_sym.folders import write
 from lstm_sym.pages.key_page import key_page, markers_page
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 Converted = TypeVar("Converted")
 
-PLATFORM_FILES = {"moodle": "teacher/moodle.xml", "qti": "teacher/qti.zip"}
 QUIZ_FORMATS = (*PAGE_FORMATS, *PLATFORM_FILES)
 RULINGS_FILE = "teacher/rulings.toml"
 STARTERS = Path(__file__).parent / "starters"

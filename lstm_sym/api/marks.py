@@ -21,6 +21,7 @@ from lstm_sym.marking.rulings import RulingsFile
 from lstm_sym.parallel import Progress, in_parallel
 from lstm_sym.people.ids import IdFinder, file_stem
 from lstm_sym.quiz.stored import StoredQuiz
+from lstm_sym.render.files import PAGE_FORMATS, page_files
 from lstm_sym.render.prose import TEXT
 from lstm_sym.reports import tables
 from lstm_sym.reports.marks_folder import ORIGIN_FILE, Origin, digest_of, note_latest, write_run
@@ -100,11 +101,10 @@ class Marks:
 
         It replaces what an earlier run wrote there, unless a person has changed any of it.
         """
-        from lstm_sym.render.files import page_files
         from lstm_sym.render.templating import templates_with
         from lstm_sym.reports.feedback_page import feedback_page
 
-        endings, results = names(formats, "feedback format", ("html", "pdf", "md", "docx")), self._chosen(students)
+        endings, results = names(formats, "feedback format", PAGE_FORMATS), self._chosen(students)
         usual = (self._teacher_folder or Path("output")) / ("reprints" if students else "marks")
         folder = usual if out is None else Path(out)
         sheets = {sheet.id: sheet for sheet in self._quiz.sheets}

@@ -1,10 +1,15 @@
-"""Checking the options that several calls share."""
+"""The options that several calls share, and their checks. It loads little, so that `--help` can use it."""
 
 from collections.abc import Iterable, Sequence
+from os import PathLike
 
 from lstm_sym.errors import unknown
 
+FilePath = str | PathLike[str]
+
 DEFAULT_FORMATS = ("md", "tex", "pdf")
+# The formats that are one file for a whole quiz. Those of pages are folders of templates: see render/formats.py.
+PLATFORM_FILES = {"moodle": "teacher/moodle.xml", "qti": "teacher/qti.zip"}
 
 
 def split_names(given: str | Iterable[str]) -> list[str]:

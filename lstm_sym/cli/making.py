@@ -11,7 +11,7 @@ from lstm_sym.cli.shared import DECIMALS, LANG, NOTATION, format_option, given, 
 if TYPE_CHECKING:
     from lstm_sym import Quiz
 
-_ALL_FORMATS = "md, tex, pdf, html, docx, moodle, qti"
+_FORMAT = format_option("Any of {pages}, {platforms}.  [default: md,tex,pdf]")
 
 
 @click.command()
@@ -24,7 +24,7 @@ _ALL_FORMATS = "md, tex, pdf, html, docx, moodle, qti"
 @DECIMALS
 @LANG
 @NOTATION
-@format_option(f"Any of {_ALL_FORMATS}.  [default: md,tex,pdf]")
+@_FORMAT
 @click.option("--versions", type=int, metavar="N", help="Sheets A, B, … with different numbers.")
 @click.option("--roster", type=Path, metavar="FILE", help="A CSV, xlsx or ods class list: a paper for each student.")
 @click.option("--spares", type=int, metavar="N", help="Unnamed papers as well.")
@@ -70,7 +70,7 @@ def _platform_notes(quiz: "Quiz", folder: Path) -> None:
 
 @click.command()
 @click.argument("quiz", type=Path)
-@format_option(f"Any of {_ALL_FORMATS}.  [default: md,tex,pdf]")
+@_FORMAT
 @click.option("--solutions", is_flag=True, help="Also write solutions/, which students may see after the exam.")
 @click.option("--out", type=Path, metavar="DIR", help="A new folder.  [default: the quiz's own]")
 def export(quiz: Path, formats: tuple[str, ...], solutions: bool, out: Path | None) -> None:

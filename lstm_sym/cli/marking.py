@@ -35,7 +35,7 @@ _MOST_NOTICES = 20
     help="Which of a student's submissions counts.",
 )
 @click.option("--rulings", type=Path, metavar="FILE", help="[default: teacher/rulings.toml]")
-@format_option("Of the feedback pages: any of html, pdf, md, docx.  [default: html]")
+@format_option("Of the feedback pages: any of {pages}.  [default: html]")
 @click.option("--no-working", is_flag=True, help="Feedback without questions, right answers or working.")
 @click.option("--student", "students", metavar="ID", multiple=True, help="Write only this student's feedback.")
 @click.option("--out", type=Path, metavar="DIR", help="[default: teacher/marks]")

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
+from lstm_sym.api.options import PLATFORM_FILES
+
 CommandFunction = TypeVar("CommandFunction", bound=Callable[..., object])
 # A command's options by name, as click passes them. Each has its own type.
 OptionValues = dict[str, Any]
@@ -19,9 +21,22 @@ NOTATION = click.option(
 DECIMALS = click.option("--decimals", type=int, metavar="N", help="Decimal places to work to.  [default: 4]")
 
 
+class _FormatOption(click.Option):
+    """An option whose help lists the formats. They are read from the template folders only when help is shown."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        from lstm_sym.render.formats import PAGE_FOLDERS
+
+        record = super().get_help_record(ctx)
+        if record is None:
+            return None
+        usage, text = record
+        return usage, text.format(pages=", ".join(PAGE_FOLDERS), platforms=", ".join(PLATFORM_FILES))
+
+
 def format_option(text: str) -> Callable[[CommandFunction], CommandFunction]:
-    """The repeatable `--format` option, with `text` as its help."""
-    return click.option("--format", "formats", metavar="LIST", multiple=True, help=text)
+    """The repeatable `--format` option. In its help `text`, {pages} and {platforms} become lists of formats."""
+    return click.option("--format", "formats", cls=_FormatOption, metavar="LIST", multiple=True, help=text)
 
 
 def given(options: OptionValues) -> OptionValues:

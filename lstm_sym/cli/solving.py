@@ -11,7 +11,7 @@ from lstm_sym.cli.shared import DECIMALS, LANG, NOTATION, format_option, given
 if TYPE_CHECKING:
     from lstm_sym.api.pages import Page
 
-_FORMAT = format_option("Write files instead of printing: any of md, tex, pdf, html, docx.")
+_FORMAT = format_option("Write files instead of printing: any of {pages}.")
 _OUT = click.option(
     "--out", type=Path, metavar="DIR", help="Folder for those files.  [default: a new one under output/]"
 )
