@@ -29,7 +29,7 @@ def located(place: object) -> Iterator[None]:
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """An error for a name that is not among `known`, with the nearest spelling."""
-    from difflib import get_close_matches
+    from difflib import get_close_matches  # only a faulty run needs it
 
     names = list(known)
     nearest = get_close_matches(str(name)[:80], names, n=1)
@@ -38,6 +38,7 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
 
 
 def whole_number(name: str, value: object, allowed: range) -> int:
+    """Returns `value` if it is an int in `allowed`, and otherwise raises an InputError about `name`."""
     if not isinstance(value, int) or isinstance(value, bool) or value not in allowed:
         raise InputError(f"{name} must be a whole number from {allowed[0]} to {allowed[-1]}, not {value!r}")
     return value

@@ -12,8 +12,9 @@ import msgspec
 from lstm_sym import limits
 from lstm_sym.errors import InputError, unknown
 
-Shape = TypeVar("Shape", bound=msgspec.Struct)
+Schema = TypeVar("Schema", bound=msgspec.Struct)
 
+# Characters that pasting from a document or a chat leaves behind, and how to mend each.
 _PASTED = {
     "\xa0\u202f": "retype the no-break space there as a plain one",
     "“”‘’": 'retype the curly quotation marks as plain ones (")',
@@ -23,6 +24,7 @@ _PASTED = {
 
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+    """Reads a file of at most `limit` bytes. Its errors leave out the path, which `located` adds."""
     try:
         with path.open("rb") as file:
             content = file.read(limit + 1)
@@ -34,6 +36,7 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path) -> str:
+    """Reads a text file in UTF-8, UTF-16 or UTF-32."""
     content = read_bytes(path)
     try:
         return io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
@@ -47,6 +50,7 @@ def read_table(path: Path) -> Any:
 
 
 def parse_table(text: str, is_json: bool) -> Any:
+    """Parses JSON or TOML text. A syntax error becomes an InputError."""
     language = "JSON" if is_json else "TOML"
     try:
         return json.loads(text, object_pairs_hook=_without_repeats) if is_json else tomllib.loads(text)
@@ -56,8 +60,8 @@ def parse_table(text: str, is_json: bool) -> Any:
         raise InputError("is nested too deeply") from None
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON would keep the last of two values and say nothing."""
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Builds a JSON object, refusing a repeated key. JSON would keep the last value and say nothing."""
     table = {}
     for key, value in pairs:
         if key in table:
@@ -69,18 +73,24 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _hint(text: str, error: str) -> str:
     """Names what pasting leaves at the faulty place, which an editor hardly shows."""
     place = re.search(r"line (\d+),? column (\d+)", error)
-    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
-    return next((f"; {hint}" for characters, hint in _PASTED.items() if found and found in characters), "")
+    if not place:
+        return ""
+    line, column = int(place[1]), int(place[2])
+    character = text.split("\n")[line - 1][column - 1 :][:1]
+    for characters, hint in _PASTED.items():
+        if character and character in characters:
+            return f"; {hint}"
+    return ""
 
 
-def checked(table: Any, shape: type[Shape]) -> Shape:
-    """`table` as a `shape`, or an error that names the faulty key."""
+def checked(table: object, schema: type[Schema]) -> Schema:
+    """Converts a parsed table to the struct `schema`, or raises an error that names the faulty key."""
     if not isinstance(table, dict):
         raise InputError("must be a table of keys and values")
     for key in table:
-        if key not in shape.__struct_encode_fields__:
-            raise unknown("key", key, shape.__struct_encode_fields__)
+        if key not in schema.__struct_encode_fields__:
+            raise unknown("key", key, schema.__struct_encode_fields__)
     try:
-        return msgspec.convert(table, shape)
+        return msgspec.convert(table, schema)
     except msgspec.ValidationError as error:
         raise InputError(re.sub(r"(.*) - at `\$\.(.*)`", r"\2: \1", str(error))) from None

@@ -38,6 +38,7 @@ def chosen_or_new(folder: str | os.PathLike[str] | None, stem: str) -> Iterator[
 
 
 def require_empty(folder: Path) -> None:
+    """Raises an InputError unless `folder` is missing or empty. What a killed run left does not count."""
     with write_errors_named(folder):
         if folder.exists() and (
             not folder.is_dir() or any(not each.name.startswith(_STAGING) for each in folder.iterdir())
@@ -94,6 +95,7 @@ def staged_as_new(folder: Path) -> Iterator[Path]:
 
 
 def _merge(source: Path, target: Path) -> None:
+    """Moves into `target` whatever of `source` it lacks."""
     if not os.path.lexists(target):
         source.rename(target)
     elif source.is_dir():
@@ -102,6 +104,7 @@ def _merge(source: Path, target: Path) -> None:
 
 
 def write(path: Path, content: bytes) -> None:
+    """Writes a file, making its folders first."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
 
@@ -140,7 +143,7 @@ def write_new(path: Path, content: bytes) -> None:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """A reader finds the old contents or the new, never a part."""
+    """Replaces a file atomically: a reader finds the old contents or the new, never a part."""
     with scratch_for(path.parent) as scratch:
         write(scratch / path.name, content)
         (scratch / path.name).replace(path)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import msgspec
 
@@ -18,34 +17,38 @@ from lstm_sym.responses.records import Blank, Entry, Typed
 
 
 def as_entry(answer: object) -> Entry:
-    """A program may pass a number, a list or a NumPy array where a student would type it."""
+    """Turns an answer into an entry for marking. A number, a list or a NumPy array is read as if typed."""
     if answer is None:
         return Blank()
     return Typed(str(answer.tolist() if hasattr(answer, "tolist") else answer))
 
 
 def as_plain_text(result: PartResult) -> PartResult:
+    """One part's result, with the markup in its message printed as plain text."""
     return replace(result, message=TEXT(result.message)) if result.message else result
 
 
 def in_plain_text(result: SheetResult) -> SheetResult:
+    """A paper's result, with the markup in its messages printed as plain text."""
     parts = {name: as_plain_text(part) for name, part in result.parts.items()}
     return replace(result, parts=parts, adjustments=list(map(TEXT, result.adjustments)))
 
 
 def check_answer(
     typed: object,
-    expected: Any,
+    expected: object,
     kind: str,
     *,
     decimals: int | None = None,
     lang: str = "en",
     before: Sequence[Sequence[str]] | None = None,
 ) -> PartResult:
-    """`expected` is as quiz.json stores an answer of that kind.
+    """Marks one typed answer against the expected one.
 
-    A number may be off by one unit of the last decimal, which by default is the last that `expected` has.
-    With `before`, any order that keeps those pairs is right.
+    `expected` is as quiz.json stores an answer of that kind.
+
+    A number may be off by one unit of the last decimal, which by default is the last that `expected` has. With
+    `before`, any order that keeps those pairs is right.
     """
     if kind not in KINDS:
         raise unknown("kind", kind, KINDS)

@@ -45,9 +45,10 @@ def platform_notes(sheet: Sheet, folder: Path) -> list[str]:
     """Says how the platform files in `folder` differ from the paper."""
     if not any((folder / file).exists() for file in PLATFORM_FILES.values()):
         return []
-    changes = {"multiple choice": "distractors", "essays, which a person marks": "essay"}
-    changed = {what: [part.id for part in sheet.parts if kind_of(part).online == way] for what, way in changes.items()}
-    notes = [f"Online, these parts are {what}: {', '.join(parts)}." for what, parts in changed.items() if parts]
+    notes = []
+    for online_kind, description in {"distractors": "multiple choice", "essay": "essays, which a person marks"}.items():
+        if parts := [part.id for part in sheet.parts if kind_of(part).online == online_kind]:
+            notes.append(f"Online, these parts are {description}: {', '.join(parts)}.")
     return [*notes, "Moodle and Canvas give no follow-through marks."]
 
 
@@ -79,8 +80,8 @@ class Exporter:
         """Writes each sheet's pages, and the files for printing and marking them, whose names end in `batch`."""
         endings = [ending for ending in formats if ending in PAGE_FORMATS]
 
-        def write_pages(place: int) -> None:
-            self._write(self._lacking_pages(sheets[place], endings, solutions))
+        def write_pages(index: int) -> None:
+            self._write(self._lacking_pages(sheets[index], endings, solutions))
 
         if len(sheets) == 1 and endings:
             # A class keeps every core busy. One sheet meets its time target only if Typst runs beside the other work.
@@ -151,6 +152,7 @@ class Exporter:
         wanted = [name for name, file in PLATFORM_FILES.items() if name in formats and self._lacks(file)]
         if not wanted:
             return
+        # Imported here, so that the default sheet does not wait for them.
         from lstm_sym.render.moodle import moodle_file, moodle_question
         from lstm_sym.render.qti import QtiItems, qti_items, qti_package
 
@@ -180,8 +182,8 @@ class Exporter:
             f"{number:0{digits}} {TEXT(say(f'topic.{each.topic}'))}".strip() for number, each in enumerate(exercises, 1)
         ]
 
-        def of_sheet(place: int) -> list[Converted]:
-            return [convert(online_question(quiz, place, number)) for number in range(1, len(titles) + 1)]
+        def of_sheet(version: int) -> list[Converted]:
+            return [convert(online_question(quiz, version, number)) for number in range(1, len(titles) + 1)]
 
         by_sheet = list(in_parallel(of_sheet, len(quiz.sheets), self._progress))
         return {title: [sheet[index] for sheet in by_sheet] for index, title in enumerate(titles)}

@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Sequence
 from os import fspath
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from lstm_sym import limits
-from lstm_sym.api.options import split_names
-from lstm_sym.api.quizzes import Place, Quiz
+from lstm_sym.api.options import FilePath, split_names
+from lstm_sym.api.quizzes import Quiz
 from lstm_sym.errors import located, whole_number
 from lstm_sym.exercises.topics import chosen_topic
 from lstm_sym.files import checked
@@ -21,7 +20,7 @@ from lstm_sym.quiz.sections import request_of
 
 
 def generate(
-    blueprint: Place | None = None,
+    blueprint: FilePath | None = None,
     *,
     count: int | None = None,
     seed: int | str | None = None,
@@ -30,16 +29,16 @@ def generate(
     difficulty: str | None = None,
     decimals: int | None = None,
     lang: str | None = None,
-    notation: Place | None = None,
+    notation: FilePath | None = None,
     versions: int | None = None,
-    roster: Place | None = None,
+    roster: FilePath | None = None,
     spares: int | None = None,
     sort_by: str | None = None,
     compact: bool | None = None,
     answer_grid: bool | None = None,
     formula_sheet: bool | None = None,
-    templates: Place | None = None,
-    exclude: Place | Sequence[Place] = (),
+    templates: FilePath | None = None,
+    exclude: FilePath | Sequence[FilePath] = (),
     redraw: Sequence[int] = (),
     progress: Progress | None = None,
 ) -> Quiz:
@@ -49,8 +48,12 @@ def generate(
     quizzes: an InputWarning names each exercise that could not differ from theirs.
     """
     exam = read_blueprint(Path(blueprint)) if blueprint is not None else Blueprint()
-    options: dict[str, Any] = {"seed": seed, "decimals": decimals, "lang": lang, "spares": spares, "sort_by": sort_by}
-    options |= {
+    options = {
+        "seed": seed,
+        "decimals": decimals,
+        "lang": lang,
+        "spares": spares,
+        "sort_by": sort_by,
         "notation": notation and fspath(notation),
         "compact": compact,
         "answer_grid": answer_grid,
@@ -67,14 +70,17 @@ def generate(
 
     overrides = {name: value for name, value in (("cell", as_list(cells)), ("difficulty", difficulty)) if value}
     chosen = [chosen_topic(name).name for name in split_names(topics)]
-    tables, places = exam.section, [f"{blueprint}: section {number}" for number in range(1, len(exam.section) + 1)]
-    if chosen or count is not None or not tables:
-        chosen = chosen or [name for table in tables if isinstance(table, dict) for name in as_list(table.get("topic"))]
+    sections = exam.section
+    places = [f"{blueprint}: section {number}" for number in range(1, len(sections) + 1)]
+    if chosen or count is not None or not sections:
+        # One section takes the place of the blueprint's, and by default has all their topics.
+        if not chosen:
+            chosen = [name for each in sections if isinstance(each, dict) for name in as_list(each.get("topic"))]
         wanted = None if count is None else whole_number("count", count, range(1, limits.EXERCISES + 1))
-        tables, places = [{"topic": chosen, "count": wanted}], [""]
+        sections, places = [{"topic": chosen, "count": wanted}], [""]
     requests = []
-    for table, place in zip(tables, places, strict=True):
+    for section, place in zip(sections, places, strict=True):
         with located(place):
-            requests.append(request_of(table, Path(blueprint or "").parent, overrides))
+            requests.append(request_of(section, Path(blueprint or "").parent, overrides))
     owners = sheet_owners(exam)
     return Quiz(with_sheets(compose(exam, requests, places), owners, progress), formats=exam.formats)

@@ -1,9 +1,9 @@
 """`gradebook`: one file from the marks of an exam and its make-up, or of a term's quizzes."""
 
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 
+from lstm_sym.api.options import FilePath
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.folders import write_new
 from lstm_sym.quiz.blueprint import as_list
@@ -12,12 +12,10 @@ from lstm_sym.reports.gradebook import KEEPS, LAYOUTS, columns_of, one_exam_tabl
 from lstm_sym.reports.marks_file import read_marks
 from lstm_sym.reports.standing import Standing
 
-Place = str | PathLike[str]
-
 
 def gradebook(
-    marks: Sequence[Place | Sequence[Place]],
-    out: Place,
+    marks: Sequence[FilePath | Sequence[FilePath]],
+    out: FilePath,
     *,
     layout: str = "plain",
     keep: str = "last",
@@ -40,7 +38,9 @@ def gradebook(
     exams = [[read_marks(Path(place)) for place in as_list(each)] for each in as_list(marks)]
     if not exams or not all(exams):
         raise InputError("name the marks of at least one quiz")
-    columns = columns_of(exams if side_by_side else [[file for files in exams for file in files]], keep)
+    if not side_by_side:
+        exams = [[file for files in exams for file in files]]
+    columns = columns_of(exams, keep)
     grades = [grade for column in columns for grade in column.grades.values()]
     if all(grade.share is None for grade in grades):
         raise InputError("none of these files holds a final mark")

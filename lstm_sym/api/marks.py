@@ -3,14 +3,13 @@
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from lstm_sym.api.checking import in_plain_text
-from lstm_sym.api.options import names
+from lstm_sym.api.options import FilePath, names
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.folders import write
 from lstm_sym.marking.classroom import Change, ClassMarks, mark_class
@@ -23,14 +22,18 @@ from lstm_sym.people.ids import IdFinder, file_stem
 from lstm_sym.quiz.stored import StoredQuiz
 from lstm_sym.render.files import PAGE_FORMATS, page_files
 from lstm_sym.render.prose import TEXT
+from lstm_sym.render.spreadsheets import as_csv, as_xlsx
+from lstm_sym.render.templating import render, templates_with
 from lstm_sym.reports import tables
+from lstm_sym.reports.feedback_page import feedback_page
 from lstm_sym.reports.marks_folder import ORIGIN_FILE, Origin, digest_of, note_latest, write_run
+from lstm_sym.reports.report_page import report_page
 from lstm_sym.responses.notices import Notice
 from lstm_sym.responses.spreadsheet import read_responses
 
 
 class Marks:
-    """What `Quiz.check_class` returns."""
+    """A class's marks, as `Quiz.check_class` returns them. `export` writes them out, with feedback."""
 
     def __init__(self, quiz: StoredQuiz, marks: ClassMarks, teacher_folder: Path | None, origin: Origin) -> None:
         self._quiz, self._marks, self._teacher_folder, self._origin = quiz, marks, teacher_folder, origin
@@ -50,6 +53,7 @@ class Marks:
         return self._marks.changes
 
     def as_json(self) -> dict[str, Any]:
+        """The students, notices and changes as lists and dicts, as `check --json` prints them."""
         return {
             "students": list(map(_student_json, self._marks.students)),
             "notices": [each._asdict() for each in self.notices],
@@ -90,7 +94,7 @@ class Marks:
 
     def export(
         self,
-        out: str | PathLike[str] | None = None,
+        out: FilePath | None = None,
         formats: str | Iterable[str] = ("html",),
         *,
         working: bool = True,
@@ -101,8 +105,6 @@ class Marks:
 
         It replaces what an earlier run wrote there, unless a person has changed any of it.
         """
-        from lstm_sym.render.templating import templates_with
-        from lstm_sym.reports.feedback_page import feedback_page
 
         endings, results = names(formats, "feedback format", PAGE_FORMATS), self._chosen(students)
         usual = (self._teacher_folder or Path("output")) / ("reprints" if students else "marks")
@@ -111,20 +113,21 @@ class Marks:
         stems = _distinct_stems(result.student for result in results)
         templates = templates_with(self._quiz.look.templates)
 
-        def fill(scratch: Path) -> None:
-            def write_feedback(place: int) -> None:
-                paper = Paper([sheets[version] for version in results[place].versions])
-                pages = {f"feedback/feedback-{stems[place]}": feedback_page(self._quiz, paper, results[place], working)}
+        def write_files(scratch: Path) -> None:
+            def write_feedback(index: int) -> None:
+                paper = Paper([sheets[version] for version in results[index].versions])
+                pages = {f"feedback/feedback-{stems[index]}": feedback_page(self._quiz, paper, results[index], working)}
                 # Not strict: a letter that no font has must not hold up the class's marks.
                 for name, content in page_files(pages, endings, templates, strict=False):
                     write(scratch / name, content)
 
             for _ in in_parallel(write_feedback, len(results), progress):
                 pass
-            for name, content in () if students else self._class_files(folder):
-                write(scratch / name, content)
+            if not students:
+                for name, content in self._class_files(folder):
+                    write(scratch / name, content)
 
-        written = write_run(folder, fill, may_move_on=out is None)
+        written = write_run(folder, write_files, may_move_on=out is None)
         if not students:
             note_latest(usual, written)
         return written
@@ -132,16 +135,18 @@ class Marks:
     def _chosen(self, students: Sequence[str]) -> list[SheetResult]:
         """Whose feedback to write. An absent student gets none, as it would give away the answers."""
         results = {result.student: result for result in self._marks.students if result.is_marked}
+        if not students:
+            return list(results.values())
         finder = IdFinder(results)
+        chosen = {}
         for student in students:
-            if finder.find(student) is None:
+            known_id = finder.find(student)
+            if known_id is None:
                 raise InputError(f"student '{student}' is not among the marked responses")
-        return [results[each] for each in dict.fromkeys(finder.find(each) or "" for each in students) or results]
+            chosen[known_id] = results[known_id]
+        return list(chosen.values())
 
     def _class_files(self, folder: Path) -> Iterator[tuple[str, bytes]]:
-        from lstm_sym.render.spreadsheets import as_csv, as_xlsx
-        from lstm_sym.render.templating import render
-        from lstm_sym.reports.report_page import report_page
 
         marks = tables.marks_table(self._quiz, self._marks)
         yield "marks.csv", as_csv(marks)
@@ -176,6 +181,7 @@ def mark_files(
 
 
 def _origin(quiz: StoredQuiz, teacher: Path | None, files: Iterable[Path], rulings: Path | None) -> Origin:
+    """Records a digest of each file that the marks are made from."""
     own, others = {}, {}
     for path in (each.resolve() for each in (*files, rulings) if each):
         is_own = path.suffix == ".toml" or (teacher is not None and teacher.resolve() in path.parents)
@@ -210,7 +216,7 @@ def _part_json(part: PartResult) -> dict[str, Any]:
 
 
 def _distinct_stems(students: Iterable[str]) -> list[str]:
-    """Also where the file system ignores case."""
+    """A file name for each student, distinct even where the file system ignores case."""
     seen: Counter[str] = Counter()
     stems = []
     for stem in map(file_stem, students):

@@ -1,10 +1,9 @@
 """The base of what `solve` and `derive` return."""
 
 from collections.abc import Iterable
-from os import PathLike
 from pathlib import Path
 
-from lstm_sym.api.options import DEFAULT_FORMATS, names
+from lstm_sym.api.options import DEFAULT_FORMATS, FilePath, names
 from lstm_sym.document.blocks import Document
 from lstm_sym.errors import InputError
 from lstm_sym.folders import chosen_or_new, staged, write
@@ -13,7 +12,7 @@ from lstm_sym.render.templating import render
 
 
 class Page:
-    """Prints in a terminal, shows as maths in a notebook, and exports as files."""
+    """A result that prints in a terminal, shows as maths in a notebook, and exports as files."""
 
     _stem = "page"  # the name of its files
 
@@ -27,9 +26,7 @@ class Page:
     def _repr_markdown_(self) -> str:
         return render(self.document(), "markdown")
 
-    def export(
-        self, out: str | PathLike[str] | None = None, formats: str | Iterable[str] = DEFAULT_FORMATS
-    ) -> list[Path]:
+    def export(self, out: FilePath | None = None, formats: str | Iterable[str] = DEFAULT_FORMATS) -> list[Path]:
         """Writes one file for each format into the folder `out`, and returns their paths."""
         files = dict(page_files({self._stem: self.document()}, names(formats, "format", PAGE_FORMATS)))
         with chosen_or_new(out, self._stem) as folder, staged(folder) as scratch:

@@ -3,27 +3,30 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import count
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from lstm_sym.api.options import DEFAULT_FORMATS
+from lstm_sym.api.exporting import Exporter, checked_formats
+from lstm_sym.api.options import DEFAULT_FORMATS, FilePath
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.folders import chosen_or_new, exclusively, replace_file, staged, staged_as_new, write
+from lstm_sym.pages.sheet_page import sheet_page
 from lstm_sym.parallel import Progress
 from lstm_sym.people.ids import IdFinder
 from lstm_sym.people.student import Student
 from lstm_sym.quiz import stored
 from lstm_sym.quiz.blueprint import as_list
+from lstm_sym.quiz.composing import with_sheets
 from lstm_sym.quiz.stored import QUIZ_FILE, Sheet, StoredQuiz
+from lstm_sym.render.files import PAGE_FORMATS
+from lstm_sym.render.templating import render
 
+# Marking and rosters are imported where they are used, so that `generate` does not wait for them.
 if TYPE_CHECKING:
     from lstm_sym.api.marks import Marks
     from lstm_sym.marking.marker import Marker
     from lstm_sym.marking.paper import Paper
     from lstm_sym.marking.results import SheetResult
-
-Place = str | PathLike[str]
 
 
 class _ShownSheet(Sheet, frozen=True, dict=True):
@@ -36,19 +39,21 @@ class _ShownSheet(Sheet, frozen=True, dict=True):
         return shown
 
     def _repr_markdown_(self) -> str:
-        from lstm_sym.pages.sheet_page import sheet_page
-        from lstm_sym.render.templating import render
 
         return render(sheet_page(vars(self)["quiz"], self), "markdown")
 
 
 class Quiz:
-    def __init__(self, contents: StoredQuiz, file: Path | None = None, formats: Any = DEFAULT_FORMATS) -> None:
+    """A quiz's sheets, from `generate` or `Quiz.load`. It writes their files and marks answers to them."""
+
+    def __init__(
+        self, contents: StoredQuiz, file: Path | None = None, formats: str | Iterable[str] = DEFAULT_FORMATS
+    ) -> None:
         self._stored, self._file, self._formats = contents, file, formats
 
     @classmethod
-    def load(cls, place: Place) -> "Quiz":
-        """From a quiz folder or its quiz.json."""
+    def load(cls, place: FilePath) -> "Quiz":
+        """Reads a quiz from its folder or its quiz.json."""
         return cls(stored.load(place), stored.quiz_file(place))
 
     @property
@@ -57,7 +62,7 @@ class Quiz:
 
     @property
     def duration(self) -> int | None:
-        """In minutes, if the blueprint gives one."""
+        """The exam's length in minutes, if the blueprint gives one."""
         return self._stored.look.duration
 
     @property
@@ -73,7 +78,7 @@ class Quiz:
 
     def export(
         self,
-        out: Place | None = None,
+        out: FilePath | None = None,
         formats: str | Iterable[str] | None = None,
         *,
         solutions: bool = False,
@@ -83,7 +88,6 @@ class Quiz:
 
         Files that are there already stay as they are. `solutions` adds worked solutions for students, with no seed.
         """
-        from lstm_sym.api.exporting import Exporter, checked_formats
 
         chosen, quiz = checked_formats(self._formats if formats is None else formats), self._stored
         with chosen_or_new(self.folder if out is None else out, "quiz") as folder:
@@ -97,12 +101,9 @@ class Quiz:
         self._file = self._file or folder / QUIZ_FILE
         return folder
 
-    def add(self, roster: Place, *, progress: Progress | None = None) -> list[str]:
+    def add(self, roster: FilePath, *, progress: Progress | None = None) -> list[str]:
         """Gives a paper to each student of `roster` who has none, and returns their ids. No other paper changes."""
-        from lstm_sym.api.exporting import Exporter
         from lstm_sym.people.roster import read_roster
-        from lstm_sym.quiz.composing import with_sheets
-        from lstm_sym.render.files import PAGE_FORMATS
 
         folder = self.folder
         if folder is None or not any(sheet.student for sheet in self.sheets):
@@ -120,9 +121,8 @@ class Quiz:
                 solutions = any(folder.glob("solutions/solution-*"))
                 batch = next(f"-late-{each}" for each in count(1) if not any(folder.glob(f"teacher/*-late-{each}.*")))
                 with staged(folder) as scratch:
-                    Exporter(grown, folder, scratch, progress).papers(
-                        grown.sheets[len(quiz.sheets) :], formats, solutions, batch
-                    )
+                    new_sheets = grown.sheets[len(quiz.sheets) :]
+                    Exporter(grown, folder, scratch, progress).papers(new_sheets, formats, solutions, batch)
                     # quiz.json first: a paper that it does not hold could never be marked.
                     replace_file(folder / QUIZ_FILE, stored.encode(grown))
         self._stored = grown
@@ -151,6 +151,7 @@ class Quiz:
         return Marker(self._stored)
 
     def _paper(self, sheet: str | Sequence[str] | None) -> "Paper":
+        """The paper that `sheet` names: one sheet's id, or an id for each exercise."""
         from lstm_sym.marking.paper import Paper
 
         by_id, exercises = {each.id: each for each in self._stored.sheets}, len(self._stored.slots)
@@ -159,19 +160,21 @@ class Quiz:
         names = list(map(str, sheet)) if isinstance(sheet, list | tuple) else [str(sheet)] * exercises
         if len(names) != exercises:
             raise InputError(f"name one sheet, or one for each of the {exercises} exercises")
-        found = {name: name if name in by_id else IdFinder(by_id).find(name) for name in set(names)}
+        sheets = []
         for name in names:
-            if found[name] is None:
+            known_id = name if name in by_id else IdFinder(by_id).find(name)
+            if known_id is None:
                 raise unknown("sheet", name, list(by_id)[:30])
-        return Paper([by_id[found[name] or ""] for name in names])
+            sheets.append(by_id[known_id])
+        return Paper(sheets)
 
     def check_class(
         self,
-        responses: Place | Sequence[Place] = (),
+        responses: FilePath | Sequence[FilePath] = (),
         *,
-        by_markers: Place | Sequence[Place] = (),
+        by_markers: FilePath | Sequence[FilePath] = (),
         repeats: str = "last",
-        rulings: Place | None = None,
+        rulings: FilePath | None = None,
     ) -> "Marks":
         """Marks the files that students filled in and those that markers typed, merged by student and part.
 
@@ -179,17 +182,21 @@ class Quiz:
         """
         from lstm_sym.api.marks import mark_files
 
-        files = dict.fromkeys(map(Path, as_list(responses)), False) | dict.fromkeys(
-            map(Path, as_list(by_markers)), True
+        is_by_marker = {Path(file): False for file in as_list(responses)}
+        is_by_marker |= {Path(file): True for file in as_list(by_markers)}
+        return mark_files(
+            self._stored, self._file, is_by_marker, repeats=repeats, rulings=Path(rulings) if rulings else None
         )
-        return mark_files(self._stored, self._file, files, repeats, Path(rulings) if rulings else None)
 
     def _repr_markdown_(self) -> str:
         return _ShownSheet.of(self._stored, self._stored.sheets[0])._repr_markdown_()
 
 
 def _newcomers(quiz: StoredQuiz, listed: Mapping[str, Student]) -> list[str]:
-    """An id that lost its zeros is no newcomer. One that the quiz has under another name is a mistake."""
+    """The ids of the listed students who have no paper yet.
+
+    An id that lost its zeros is no newcomer. One that the quiz has under another name is a mistake.
+    """
     from lstm_sym.people.names import name_words
 
     sheets = {sheet.id: sheet for sheet in quiz.sheets}

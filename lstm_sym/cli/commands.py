@@ -1,7 +1,6 @@
-"""The command group. Each command imports what it needs when it runs, so that `--help` is instant."""
+"""The command group. A command imports SymPy and the rest only when it runs, so that `--help` is instant."""
 
 import warnings
-from typing import Any
 
 import click
 
@@ -10,7 +9,9 @@ from lstm_sym.errors import InputError, InputWarning
 
 
 class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
+    """Prints an InputError or InputWarning from any command as one line, with no traceback."""
+
+    def invoke(self, ctx: click.Context) -> object:
         try:
             with warnings.catch_warnings(action="always", category=InputWarning):
                 warnings.showwarning = lambda message, *_: click.echo(f"Note: {message}", err=True)

@@ -7,6 +7,7 @@ import click
 
 import lstm_sym
 from lstm_sym.cli.shared import DECIMALS, LANG, NOTATION, format_option, given, progress
+from lstm_sym.folders import require_empty, write_new
 
 if TYPE_CHECKING:
     from lstm_sym import Quiz
@@ -41,13 +42,13 @@ _FORMAT = format_option("Any of {pages}, {platforms}.  [default: md,tex,pdf]")
 def generate(formats: tuple[str, ...], out: Path | None, **options: Any) -> None:
     """Write exercise sheets and their worked keys."""
     from lstm_sym.api.exporting import checked_formats
-    from lstm_sym.folders import require_empty
 
     checked_formats(formats)
     if out:
         require_empty(out)
     quiz = lstm_sym.generate(**given(options), progress=progress("Drawing sheets"))
-    folder, sheet = quiz.export(out, formats or None, progress=progress("Writing sheets")), quiz.sheets[0]
+    folder = quiz.export(out, formats or None, progress=progress("Writing sheets"))
+    sheet = quiz.sheets[0]
     sheets = f"{len(quiz.sheets)} sheets of " if len(quiz.sheets) > 1 else ""
     click.echo(
         f"Wrote {folder}: {sheets}{len(sheet.exercises)} exercises, {sheet.points:g} points, "
@@ -58,10 +59,10 @@ def generate(formats: tuple[str, ...], out: Path | None, **options: Any) -> None
     click.echo(f"Seed: {quiz.seed}")
     if quiz.duration and sheet.minutes > quiz.duration:
         click.echo(f"Warning: about {sheet.minutes} minutes of work, for a duration of {quiz.duration}.", err=True)
-    _platform_notes(quiz, folder)
+    _print_platform_notes(quiz, folder)
 
 
-def _platform_notes(quiz: "Quiz", folder: Path) -> None:
+def _print_platform_notes(quiz: "Quiz", folder: Path) -> None:
     from lstm_sym.api.exporting import platform_notes
 
     for note in platform_notes(quiz.sheets[0], folder):
@@ -78,7 +79,7 @@ def export(quiz: Path, formats: tuple[str, ...], solutions: bool, out: Path | No
     loaded = lstm_sym.Quiz.load(quiz)
     folder = loaded.export(out, formats or None, solutions=solutions, progress=progress("Writing sheets"))
     click.echo(f"Wrote what {folder} lacked.")
-    _platform_notes(loaded, folder)
+    _print_platform_notes(loaded, folder)
 
 
 @click.command()
@@ -98,7 +99,6 @@ def add(quiz: Path, roster: Path) -> None:
 @click.argument("file", type=Path, default="exam.toml")
 def init(file: Path) -> None:
     """Write a commented blueprint to start from."""
-    from lstm_sym.folders import write_new
 
     write_new(file, (Path(lstm_sym.__file__).parent / "api/starters/exam.toml").read_bytes())
     click.echo(f"Wrote {file}. Edit it, then run: lstm-quiz generate {file}")
@@ -118,9 +118,9 @@ def list_topics() -> None:
         only = f" (only {', '.join(suited)})" if len(suited) < len(CELLS) else ""
         if name not in topic_names():
             only += " (only in a blueprint)"
-        click.echo(
-            f"  {name:<16}{messages('en')(f'topic.{name}')}{only}\n{'':<20}{', '.join(form.name for form in forms)}"
-        )
+        title = messages("en")(f"topic.{name}")
+        click.echo(f"  {name:<16}{title}{only}")
+        click.echo(" " * 20 + ", ".join(form.name for form in forms))
     click.echo("\nCells")
     for cell in CELLS.values():
         click.echo(f"  {cell.name:<16}{cell.title}")

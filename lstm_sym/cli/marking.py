@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 
 import lstm_sym
 from lstm_sym.cli.shared import format_option, given, progress
@@ -51,22 +52,22 @@ def check(
     **output: Any,
 ) -> None:
     """Mark a class from CSV, xlsx or ods files."""
-    import msgspec
 
-    forms, typed = ((), (*responses, *marker_files)) if by_markers else (responses, marker_files)
-    marks = lstm_sym.Quiz.load(quiz).check_class(forms, by_markers=typed, repeats=repeats, rulings=rulings)
-    folder = (
-        None
-        if as_json and not output["out"]
-        else marks.export(**given(output), working=not no_working, progress=progress("Writing feedback"))
-    )
+    if by_markers:
+        responses, marker_files = (), (*responses, *marker_files)
+    marks = lstm_sym.Quiz.load(quiz).check_class(responses, by_markers=marker_files, repeats=repeats, rulings=rulings)
+    folder = None
+    if output["out"] or not as_json:
+        folder = marks.export(**given(output), working=not no_working, progress=progress("Writing feedback"))
     for notice in gravest_first(marks.notices)[:_MOST_NOTICES]:
         click.echo(f"{notice.kind}: {notice.message}", err=True)
-    if marks.notices[_MOST_NOTICES:]:
-        click.echo(
-            f"… and {len(marks.notices) - _MOST_NOTICES} more, in {'the JSON' if as_json else 'notices.csv'}.", err=True
-        )
-    click.echo(msgspec.json.encode(marks.as_json()).decode() if as_json else f"{marks.summary()}\nWrote {folder}.")
+    if len(marks.notices) > _MOST_NOTICES:
+        where = "the JSON" if as_json else "notices.csv"
+        click.echo(f"… and {len(marks.notices) - _MOST_NOTICES} more, in {where}.", err=True)
+    if as_json:
+        click.echo(msgspec.json.encode(marks.as_json()).decode())
+    else:
+        click.echo(f"{marks.summary()}\nWrote {folder}.")
 
 
 @click.command()
@@ -85,7 +86,9 @@ def gradebook(marks: tuple[Path, ...], out: Path, **options: Any) -> None:
     """
     exams = [[path] if path.exists() else str(path).split("+") for path in marks]
     unsettled = lstm_sym.gradebook(exams, out, **options)
-    for words, to_review in (("No final mark for", False), ("Unreadable answers still count 0 for", True)):
-        if students := [student for student, status in unsettled.items() if (status == "to review") == to_review]:
+    unmarked = [student for student, status in unsettled.items() if status != "to review"]
+    to_review = [student for student, status in unsettled.items() if status == "to review"]
+    for words, students in (("No final mark for", unmarked), ("Unreadable answers still count 0 for", to_review)):
+        if students:
             click.echo(f"{words} {len(students)}: {', '.join(students)}", err=True)
     click.echo(f"Wrote {out}.")

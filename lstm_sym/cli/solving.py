@@ -1,5 +1,6 @@
 """Commands that work through a problem or a cell."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,12 +18,18 @@ _OUT = click.option(
 )
 
 
-def _written(page: "Page", formats: tuple[str, ...], out: Path | None) -> list[Path]:
-    return page.export(out, **given({"formats": formats})) if formats or out else []
+def _export_if_asked(page: "Page", formats: tuple[str, ...], out: Path | None) -> list[Path]:
+    if formats:
+        return page.export(out, formats)
+    return page.export(out) if out else []
 
 
 def _show(page: "Page", formats: tuple[str, ...], out: Path | None) -> None:
-    click.echo("\n".join(map(str, _written(page, formats, out))) or str(page).rstrip("\n"))
+    """Print the paths of the files that were asked for, or else the page itself."""
+    if paths := _export_if_asked(page, formats, out):
+        click.echo("\n".join(map(str, paths)))
+    else:
+        click.echo(str(page).rstrip("\n"))
 
 
 @click.command()
@@ -35,11 +42,10 @@ def _show(page: "Page", formats: tuple[str, ...], out: Path | None) -> None:
 @_OUT
 def solve(file: Path, as_json: bool, formats: tuple[str, ...], out: Path | None, **options: Any) -> None:
     """Work through a problem file, or count a Keras or PyTorch model."""
-    import json
 
     solution = lstm_sym.solve(file, **given(options))
     if as_json:
-        _written(solution, formats, out)
+        _export_if_asked(solution, formats, out)
         click.echo(json.dumps({"values": solution.values, "printed": solution.printed}))
     else:
         _show(solution, formats, out)

@@ -24,6 +24,8 @@ DECIMALS = 4
 
 
 class Link(NamedTuple):
+    """The parts of an exercise's address. `code` seeds its numbers, so a link always gives the same exercise."""
+
     topic: str
     form: str
     cell: str
@@ -33,12 +35,15 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True)
 class Drill:
+    """A practice exercise, and what is shown beside it."""
+
     exercise: Exercise
     reference: list[Block]  # equations that the exercise needs
     reminder: list[Block]  # the cell's diagram and equations, where they give nothing away
 
 
 def forms_for(topic: str, cell: str, difficulty: str) -> list[Form]:
+    """The topic's forms that can make an exercise on this cell at this difficulty."""
     level, declaration = DIFFICULTIES.index(difficulty), CELLS[cell]
     suited = (form for form in topic_named(topic).forms if level in form.levels and form.suits(declaration))
     return [form for form in suited if form.subjects is None or any(form.subjects(declaration, level))]
@@ -46,6 +51,7 @@ def forms_for(topic: str, cell: str, difficulty: str) -> list[Form]:
 
 @lru_cache(maxsize=256)
 def drill_at(link: Link, lang: str) -> Drill:
+    """Draws the exercise at a link. Every request for its page shares the result, so do not change it."""
     is_real = (
         link.topic in topic_names()
         and link.cell in CELLS
@@ -57,7 +63,9 @@ def drill_at(link: Link, lang: str) -> Drill:
     # An exam's seed is one line, so no code can be made to give an exam's streams.
     seed, say, declaration = f"practice\n{link.code}", messages(lang), CELLS[link.cell]
     level = DIFFICULTIES.index(link.difficulty)
-    slots = Planner(seed).plan(Request([link.topic], [link.form], [declaration], level, 1))
+    slots = Planner(seed).plan(
+        Request(topics=[link.topic], forms=[link.form], cells=[declaration], level=level, count=1)
+    )
     quiz = StoredQuiz(
         seed=seed,
         lang=lang,
@@ -75,4 +83,6 @@ def drill_at(link: Link, lang: str) -> Drill:
         reminder += cell_figures(declaration, say)
         if declaration.memorised:
             reminder += [equation_chains(cell.equations, say), *variant_notes(declaration, cell, say)]
-    return Drill(draw_for_practice(quiz), reference(slots, say, False), reminder)
+    return Drill(
+        exercise=draw_for_practice(quiz), reference=reference(slots, say, formula_sheet=False), reminder=reminder
+    )

@@ -12,16 +12,18 @@ from lstm_sym.networks.problem import read_problem_file
 
 
 def hints_for(exercise: Exercise, part: Part, say: Messages) -> list[list[Block]]:
-    """The last one gives the answer away."""
-    result: Block = Paragraph(" ".join(filter(None, [say("key.answer", answer=kind_of(part).show_key(say)), part.why])))
+    """A part's hints in order, each as a list of blocks. The last one gives the answer away."""
+    answer = say("key.answer", answer=kind_of(part).show_key(say))
+    result = Paragraph(f"{answer} {part.why}" if part.why else answer)
     chains = _working(exercise, part)
-    steps: list[list[Block]] = []
+    hints: list[list[Block]] = []
     if not chains:
-        steps += [[Paragraph(nudge)] for nudge in _nudges(exercise, part, say)]
-        return [*steps, [result]]
+        hints += [[Paragraph(text)] for text in _hints_in_words(exercise, part, say)]
+        return [*hints, [result]]
+    # A chain is name = formula = numbers put in = … = result. A short one has fewer stages before its result.
     for stage in (1, 2)[: len(chains[-1]) - 2]:
-        steps.append([Chains([[chain[0], chain[min(stage, len(chain) - 1)]] for chain in chains])])
-    return [*steps, [Chains(chains), result]]
+        hints.append([Chains([[chain[0], chain[min(stage, len(chain) - 1)]] for chain in chains])])
+    return [*hints, [Chains(chains), result]]
 
 
 def _working(exercise: Exercise, part: Part) -> list[list[Maths]]:
@@ -35,7 +37,7 @@ def _working(exercise: Exercise, part: Part) -> list[list[Maths]]:
     return [total_chain(counts)]
 
 
-def _nudges(exercise: Exercise, part: Part, say: Messages) -> list[Text]:
+def _hints_in_words(exercise: Exercise, part: Part, say: Messages) -> list[Text]:
     if hints := kind_of(part).hints(say):
         return hints
     form = next(each for each in topic_named(exercise.topic).forms if each.name == exercise.form)
