@@ -10,13 +10,13 @@ class ShapeError(ValueError):
 
 
 class Array(NamedTuple):
-    """Entries row by row. The shape is () for a scalar, (n,) for a vector and (rows, columns)."""
+    """A scalar, vector or matrix, with its entries row by row. The shape is (), (n,) or (rows, columns)."""
 
     entries: tuple[Decimal, ...]
     shape: tuple[int, ...]
 
     def rows(self) -> list[tuple[Decimal, ...]]:
-        """A vector counts as a column."""
+        """The entries in rows. A vector counts as a column."""
         width = self.shape[1] if len(self.shape) == 2 else 1
         return [self.entries[start : start + width] for start in range(0, len(self.entries), width)]
 
@@ -25,6 +25,7 @@ class Array(NamedTuple):
         return matrix(columns)
 
     def each(self, change: Callable[[Decimal], Decimal]) -> "Array":
+        """A copy with `change` applied to every entry."""
         return Array(tuple(map(change, self.entries)), self.shape)
 
     def nested(self, convert: Callable[[Decimal], object]) -> Any:

@@ -12,7 +12,7 @@ from lstm_sym.algebra.nodes import Hadamard, MatrixProduct, Multiplication, Nega
 from lstm_sym.algebra.rounding import CONTEXT
 from lstm_sym.algebra.sympy_functions import relu, sigma
 
-_WRITTEN = {
+_FUNCTION_NODES = {
     sigma: functions.Sigmoid,
     sympy.tanh: functions.Tanh,
     relu: functions.Relu,
@@ -24,7 +24,7 @@ def activation_slope(activation: Node, value: Var) -> Node:
     """The derivative of an activation in terms of its own value, such as f ⊙ (1 − f)."""
     argument, result = sympy.symbols("u0 u1")
     function = lowered(activation, lambda node: argument if node is activation.args[0] else None)
-    return _written(sympy.diff(function, argument).xreplace({function: result}), {result: value})
+    return _from_sympy(sympy.diff(function, argument).xreplace({function: result}), {result: value})
 
 
 def contributions(expression: Node, delta: Node) -> Iterator[tuple[Var, Node]]:
@@ -45,7 +45,12 @@ def contributions(expression: Node, delta: Node) -> Iterator[tuple[Var, Node]]:
         slope = sympy.diff(entrywise, symbol)
         if slope == 0:
             continue
-        passed = delta if slope == 1 else Negated(delta) if slope == -1 else times(delta, _written(slope, meanings))
+        if slope == 1:
+            passed = delta
+        elif slope == -1:
+            passed = Negated(delta)
+        else:
+            passed = times(delta, _from_sympy(slope, meanings))
         if isinstance(node, Var):
             yield node, passed
             continue
@@ -58,28 +63,29 @@ def contributions(expression: Node, delta: Node) -> Iterator[tuple[Var, Node]]:
 
 
 def times(*factors: Node) -> Node:
-    """Their product, entry by entry, as one flat chain."""
+    """Multiplies the factors entry by entry, as one flat chain."""
     flat = [inner for each in factors for inner in (each.args if isinstance(each, Hadamard) else (each,))]
     return Multiplication(*flat) if len(flat) == 2 and not flat[1].variables() else Hadamard(*flat)
 
 
-def _written(expression: sympy.Expr, meanings: dict[sympy.Symbol, Node]) -> Node:
+def _from_sympy(expression: sympy.Expr, meanings: dict[sympy.Symbol, Node]) -> Node:
+    """Turns a SymPy expression into our nodes, in a textbook's order: 1 − f, not −f + 1."""
     if expression.is_Symbol:
         return meanings[expression]
     if expression.is_Add:
         terms = sorted(expression.args, key=lambda term: (_is_negative(term), sympy.default_sort_key(term)))
-        return added([_written(term, meanings) for term in terms])
+        return added([_from_sympy(term, meanings) for term in terms])
     if _is_negative(expression):
-        return Negated(_written(-expression, meanings))
+        return Negated(_from_sympy(-expression, meanings))
     if expression.is_Rational:
         return num(scalar(CONTEXT.divide(Decimal(expression.p), Decimal(expression.q))))
     if expression.is_Mul:
         factors = sorted(expression.args, key=lambda each: (sympy.count_ops(each), sympy.default_sort_key(each)))
-        return times(*(_written(factor, meanings) for factor in factors))
-    argument = _written(expression.args[0], meanings)
+        return times(*(_from_sympy(factor, meanings) for factor in factors))
+    argument = _from_sympy(expression.args[0], meanings)
     if expression.is_Pow:
         return functions.Square(argument) if expression.exp == 2 else Hadamard(*[argument] * int(expression.exp))
-    return _WRITTEN[expression.func](argument)
+    return _FUNCTION_NODES[expression.func](argument)
 
 
 def _is_negative(term: sympy.Expr) -> bool:

@@ -1,4 +1,4 @@
-"""The key's rounding rule, the other honest ways to round, and the range that spans them."""
+"""The key's rounding rule, the other valid ways to round, and the range that spans them."""
 
 from collections.abc import Callable, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -26,11 +26,12 @@ class RoundingMode(IntEnum):
 
 
 def unit(decimals: int) -> Decimal:
+    """One unit of the last decimal place: 4 → 0.0001."""
     return Decimal((0, (1,), -decimals))
 
 
 def rounded(value: Decimal, decimals: int) -> Decimal:
-    """With exactly `decimals` places, and never −0."""
+    """Rounds half away from zero to exactly `decimals` places. Never gives −0."""
     result = CONTEXT.quantize(value, unit(decimals))
     return result if result else result.copy_abs()
 
@@ -42,18 +43,20 @@ def _unchanged(value: Decimal) -> Decimal:
 class Rounding(NamedTuple):
     """What to do with a number at each point of a calculation."""
 
-    named: Callable[[Decimal], Decimal]
-    result: Callable[[Decimal], Decimal]
-    partial: Callable[[Decimal], Decimal]
+    named: Callable[[Decimal], Decimal]  # a step's value, such as a gate
+    result: Callable[[Decimal], Decimal]  # a product or a function's value
+    partial: Callable[[Decimal], Decimal]  # a value on the way to one of those
     from_the_right: bool
 
 
 @cache
 def rounding(mode: RoundingMode, decimals: int = 0) -> Rounding:
+    """The rounding that `mode` applies at each point of a calculation."""
+    # `rounded` without building the unit each time, since this runs for every operation of every sheet.
     step, quantize = unit(decimals), CONTEXT.quantize
 
     def fix(value: Decimal) -> Decimal:
-        return quantize(value, step) or quantize(0, step)
+        return quantize(value, step) or quantize(0, step)  # never −0
 
     return Rounding(
         named=fix if mode >= RoundingMode.NAMED_VALUES else _unchanged,
@@ -67,20 +70,23 @@ EXACT = rounding(RoundingMode.NOTHING)
 
 
 def fixed(value: Array, decimals: int) -> Array:
+    """Rounds every entry to exactly `decimals` places."""
     return Array(tuple(rounded(entry, decimals) for entry in value.entries), value.shape)
 
 
 def printed(value: Decimal) -> str:
+    """Writes a number with its trailing zeros and no exponent."""
     return format(value, "f")
 
 
 class Span(NamedTuple):
-    """Bounds, entry by entry."""
+    """A lower and an upper bound for each entry of an array."""
 
     low: Array
     high: Array
 
     def admits(self, value: Array) -> list[bool]:
+        """Whether each entry of `value` is within its bounds."""
         bounds = zip(self.low.entries, value.entries, self.high.entries, strict=True)
         return [low <= entry <= high for low, entry, high in bounds]
 
@@ -88,11 +94,12 @@ class Span(NamedTuple):
         return sum(self.admits(value)) / len(value.entries)
 
     def width(self) -> Decimal:
+        """The widest gap between an entry's bounds."""
         return max(map(CONTEXT.subtract, self.high.entries, self.low.entries))
 
 
 def accepted_span(results: Sequence[Array], decimals: int) -> Span:
-    """From the lowest to the highest of the honest `results`, and the margin."""
+    """The range that marking accepts: from the lowest to the highest of `results`, widened by MARGIN."""
     margin = CONTEXT.multiply(MARGIN, unit(decimals))
     columns = list(zip(*(result.entries for result in results), strict=True))
     low = tuple(CONTEXT.subtract(rounded(min(column), decimals), margin) for column in columns)

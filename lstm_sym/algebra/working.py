@@ -8,7 +8,7 @@ from lstm_sym.algebra.rounding import CONTEXT, EXACT, Rounding
 
 
 def value_of(expression: Node, values: Values, rounding: Rounding = EXACT) -> Array:
-    """Evaluates it, whatever the caller's decimal context."""
+    """Evaluates an expression, whatever the caller's decimal context."""
     with localcontext(CONTEXT):
         return expression.evaluate(values, rounding)
 
@@ -27,7 +27,7 @@ def with_numbers(expression: Node, values: Values) -> Node:
 
 
 def reductions(expression: Node, values: Values, rounding: Rounding = EXACT) -> list[Node]:
-    """The numbers put in, then each stage down to the result."""
+    """The stages of a worked line, from the numbers put in to the result: 0.7×2 + 1, then 1.4 + 1, then 2.4."""
     stages = [with_numbers(expression, values)]
     with localcontext(CONTEXT):
         while not isinstance(stages[-1], Num):

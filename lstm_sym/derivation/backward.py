@@ -30,26 +30,27 @@ _DELTA, _NET_DELTA = placeholder("δ"), placeholder("δnet")
 
 
 @dataclass(frozen=True)
-class _Rule:
+class _BackwardRule:
     """An equation backwards, in terms of _DELTA, or of _NET_DELTA when it ends in an activation."""
 
-    net_delta: Node | None
-    gains: tuple[tuple[Var, Node], ...]
+    net_delta: Node | None  # the gradient before the activation, if there is one
+    gains: tuple[tuple[Var, Node], ...]  # the term that it adds to the gradient of each value it reads
 
 
 @lru_cache(maxsize=512)
-def _rule(equation: Equation, half: int) -> _Rule:
+def _backward_rule(equation: Equation, half: int) -> _BackwardRule:
+    """Differentiates one equation. `half` is one direction's width, for splitting a concatenation."""
     value, expression = equation.target, equation.expression
     if isinstance(expression, nodes.Joined):
         halves = [nodes.Slice(_DELTA, num(start + 1), num(start + half)) for start in (0, half)]
-        return _Rule(None, tuple(zip(expression.variables(), halves, strict=True)))
+        return _BackwardRule(None, tuple(zip(expression.variables(), halves, strict=True)))
     if isinstance(expression, functions.Softmax):
         net_delta: Node = Hadamard(value, Addition(_DELTA, Negated(Total(Hadamard(_DELTA, value)))))
     elif isinstance(expression, functions.Entrywise):
         net_delta = times(_DELTA, activation_slope(expression, value))
     else:
-        return _Rule(None, tuple(contributions(expression, _DELTA)))
-    return _Rule(net_delta, tuple(contributions(expression.args[0], _NET_DELTA)))
+        return _BackwardRule(None, tuple(contributions(expression, _DELTA)))
+    return _BackwardRule(net_delta, tuple(contributions(expression.args[0], _NET_DELTA)))
 
 
 @lru_cache(maxsize=256)
@@ -71,7 +72,7 @@ def with_backward_pass(network: Network, training: Training) -> Unrolled:
     if len(losses) > 1:
         losses.append(Step(LOSS, Addition(*(step.target for step in losses)), "loss"))
     backward = list(sweep(network, forward.steps, seeds))
-    updates = [_update(step) for step in backward if step.stage == "gradient" and training.updates]
+    updates = [_update(step) for step in backward if step.stage == "gradient"] if training.updates else []
     return Unrolled((*forward.steps, *losses, *backward, *updates), forward.outputs)
 
 
@@ -107,7 +108,7 @@ def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node
     for step in reversed(steps):
         assert step.equation is not None
         layer = network.layers[step.layer - 1]
-        rule = _rule(step.equation, layer.width // 2 if layer.bidirectional else 0)
+        rule = _backward_rule(step.equation, layer.width // 2 if layer.bidirectional else 0)
         delta, net = step.target.under("grad"), step.target.under("net")
         names = {**step.names, step.equation.target.key: step.target}
         names |= {_DELTA.key: delta, _NET_DELTA.key: net.under("grad")}
@@ -115,8 +116,10 @@ def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node
             yield Step(net.under("grad"), added(gains[net.key]), "backward", step.layer)
         elif step.target.key not in gains:
             # The loss never sees this value, as with an early h of a cell that does not feed h back.
-            for each in [delta] if rule.net_delta is None else [delta, net.under("grad")]:
-                yield Step(each, Multiplication(num(0), step.target), "backward", step.layer)
+            zero = Multiplication(num(0), step.target)
+            yield Step(delta, zero, "backward", step.layer)
+            if rule.net_delta is not None:
+                yield Step(net.under("grad"), zero, "backward", step.layer)
             continue
         else:
             yield Step(delta, added(gains[step.target.key]), "backward", step.layer)
@@ -127,8 +130,10 @@ def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node
             if isinstance(receiver, Var):
                 gains[receiver.key].append(gain.substituted(names))
     for number, (layer, scopes) in enumerate(zip(network.layers, network.scopes, strict=True), 1):
+        if layer.cell is None:
+            continue
         for scope in scopes:
-            for weight in layer.cell.weights if layer.cell else ():
+            for weight in layer.cell.weights:
                 name = var(weight.name, None, scope)
                 terms = gains[name.key][::-1] or [Multiplication(num(0), name)]
                 yield Step(name.under("grad"), added(terms), "gradient", number)

@@ -38,7 +38,9 @@ def _no_tanh_slope(step: Step) -> Node:
 
     def drop(node: Node) -> Node:
         kept = [factor for factor in node.args if not is_slope(factor)] if isinstance(node, Hadamard) else []
-        return node if not kept else Hadamard(*kept) if len(kept) > 1 else kept[0]
+        if not kept:
+            return node
+        return Hadamard(*kept) if len(kept) > 1 else kept[0]
 
     return step.expression.rewritten(drop)
 
@@ -46,14 +48,11 @@ def _no_tanh_slope(step: Step) -> Node:
 def _no_later_gradient(step: Step) -> Node:
     """δC(t) = δC(t+1) ⊙ f(t+1) + δh(t) ⊙ … → δh(t) ⊙ …"""
     target = step.target
-    now = [
-        term
-        for term in _terms(step)
-        if not any(
-            read.roles and read.scope == target.scope and read.step not in (target.step, None)
-            for read in term.variables()
-        )
-    ]
+
+    def is_from_another_timestep(read: Var) -> bool:
+        return bool(read.roles) and read.scope == target.scope and read.step not in (target.step, None)
+
+    now = [term for term in _terms(step) if not any(map(is_from_another_timestep, term.variables()))]
     return added(now) if step.stage == "backward" and now else step.expression
 
 
@@ -64,9 +63,10 @@ def _last_step_only(step: Step) -> Node:
 
 def _ascent(step: Step) -> Node:
     """W − η×gradient → W + η×gradient"""
-    return (
-        Addition(step.expression.args[0], *step.expression.args[1].args) if step.stage == "update" else step.expression
-    )
+    if step.stage != "update":
+        return step.expression
+    weight, subtracted = step.expression.args
+    return Addition(weight, *subtracted.args)
 
 
 def _no_learning_rate(step: Step) -> Node:

@@ -25,11 +25,11 @@ class Group:
 
     columns: tuple[str, ...]  # of each matrix; empty for plain vectors, such as peepholes
     biases: int
-    owners: tuple[str, ...]
-    rows: str
+    owners: tuple[str, ...]  # the gates and other values that have one such set each
+    rows: str  # the letter for the number of rows
 
     def formula(self, letters: Mapping[str, str]) -> Node:
-        """`letters` renames the sizes."""
+        """The group's parameter count, such as (m+n+1)×4×n. `letters` renames the sizes."""
         per_unit: list[Node] = [num(1) if each == "1" else var(letters.get(each, each)) for each in self.columns]
         if self.biases:
             per_unit.append(num(self.biases))
@@ -53,6 +53,7 @@ def count_polynomial(groups: tuple[Group, ...], directions: int = 1, per_timeste
 
 @lru_cache(maxsize=16_384)
 def count_at(polynomial: sympy.Poly, m: int, n: int, p: int = 0, timesteps: int = 1) -> int:
+    """Evaluates a `count_polynomial` at these sizes."""
     return int(polynomial.eval((m, n, p, timesteps)))
 
 
@@ -70,7 +71,10 @@ def weight_groups(cell: Cell, paired_biases: bool = False) -> tuple[Group, ...]:
     for weight in cell.weights:
         if weight.kind == "scale":
             alike.setdefault(((), 0, weight.shape[0]), []).append(weight.name)
-    groups = tuple(Group(columns, biases, tuple(owners), rows) for (columns, biases, rows), owners in alike.items())
+    groups = tuple(
+        Group(columns=columns, biases=biases, owners=tuple(owners), rows=rows)
+        for (columns, biases, rows), owners in alike.items()
+    )
     _prove_equal_to_the_shapes(groups, cell, paired_biases)
     return groups
 
@@ -88,6 +92,8 @@ def _prove_equal_to_the_shapes(groups: tuple[Group, ...], cell: Cell, paired_bia
 
 @dataclass(frozen=True)
 class LayerCount:
+    """One layer's parameter count, as a formula and as a number."""
+
     layer: Layer
     groups: tuple[Group, ...]
     directions: int = 1
@@ -102,16 +108,18 @@ class LayerCount:
     def sizes(self) -> dict[str, int]:
         """The value of each letter in `formula`."""
         sizes = {self.letters.get(letter, letter): size for letter, size in self.layer.sizes.items() if size}
-        return sizes | ({"T": self.layer.timesteps or 1} if self.per_timestep else {})
+        if self.per_timestep:
+            sizes["T"] = self.layer.timesteps or 1
+        return sizes
 
     @cached_property
     def total(self) -> int:
         layer, polynomial = self.layer, count_polynomial(self.groups, self.directions, self.per_timestep)
         timesteps = (layer.timesteps or 1) if self.per_timestep else 1
-        return count_at(polynomial, layer.inputs, layer.units, layer.projection, timesteps)
+        return count_at(polynomial, m=layer.inputs, n=layer.units, p=layer.projection, timesteps=timesteps)
 
     def formula(self, letters: Mapping[str, str] | None = None) -> Node:
-        """As it is printed, by default in this kind of layer's own letters."""
+        """The count as it is printed, by default in this kind of layer's own letters."""
         return _layer_formula(
             self.groups, self.directions, self.per_timestep, self.letters if letters is None else letters
         )
@@ -122,7 +130,7 @@ Counts = Sequence[LayerCount]
 
 def count_layer(layer: Layer) -> LayerCount:
     groups = weight_groups(layer.cell, layer.paired_biases) if layer.cell else ()
-    return LayerCount(layer, groups, 2 if layer.bidirectional else 1)
+    return LayerCount(layer, groups, directions=2 if layer.bidirectional else 1)
 
 
 def count_layers(network: Network) -> list[LayerCount]:
@@ -140,6 +148,7 @@ def count_quantities(counts: Counts) -> dict[str, int]:
 
 
 def layer_quantity(number: int) -> str:
+    """The name that `solve` gives to the count of the layer with this number."""
     return f"layer{number}.parameters"
 
 

@@ -12,10 +12,13 @@ Rule = Callable[[Counts], Counts]
 
 
 def _in_layers(change: Callable[[LayerCount], LayerCount], kinds: tuple[str, ...] = ("recurrent",)) -> Rule:
+    """A rule that applies `change` to each layer of these kinds."""
     return lambda counts: [change(count) if count.layer.kind in kinds else count for count in counts]
 
 
 def _in_groups(change: Callable[[Group], Group], kinds: tuple[str, ...] = ("recurrent",)) -> Rule:
+    """A rule that applies `change` to each group with matrices, in layers of these kinds."""
+
     def changed(count: LayerCount) -> LayerCount:
         return replace(count, groups=tuple(change(group) if group.columns else group for group in count.groups))
 
@@ -23,6 +26,7 @@ def _in_groups(change: Callable[[Group], Group], kinds: tuple[str, ...] = ("recu
 
 
 def _in_output_layer(rule: Rule) -> Rule:
+    """A rule that applies `rule` to only the last of several layers."""
     return lambda counts: [*counts[:-1], *rule(counts[-1:])] if len(counts) > 1 else counts
 
 

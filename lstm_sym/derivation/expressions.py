@@ -49,26 +49,28 @@ class SymbolicWork:
 
     @cached_property
     def given(self) -> dict[sympy.Expr, sympy.Expr]:
+        """The value of each symbol in `expressions`, ready for `subs`."""
         sizes = {sympy.Symbol(letter): sympy.Integer(size) for letter, size in self._sizes.items()}
         return sizes | {symbol: as_sympy_value(*self._solved.exact[name]) for name, symbol in self._symbols.items()}
 
     @cached_property
     def expressions(self) -> Mapping[str, sympy.Expr]:
+        """Each quantity's expression, by name."""
         counts = {layer_quantity(number): formula for number, formula in enumerate(self._formulas, 1)}
         makers = {
             name: partial(lowered, formula) for name, formula in {"parameters": added(self._formulas), **counts}.items()
         }
-        makers |= {step.target.key: partial(self._of, step.expression) for step in self._solved.unrolled.steps}
+        makers |= {step.target.key: partial(self._to_sympy, step.expression) for step in self._solved.unrolled.steps}
         if self._solved.unrolled.outputs:
             makers.setdefault("output", partial(self._output))
         return _Lazy(makers)
 
-    def _of(self, expression: Node) -> sympy.Expr:
+    def _to_sympy(self, expression: Node) -> sympy.Expr:
         return with_matrices(expression, self._symbols)
 
     def _output(self) -> sympy.Expr:
         """The last layer's value, or for a sequence a matrix with a row for each timestep."""
         outputs = self._solved.unrolled.outputs
         if not self._solved.problem.network.layers[-1].returns_sequence:
-            return self._of(outputs[0])
-        return sympy.ImmutableMatrix([list(self._of(output).as_explicit()) for output in outputs])
+            return self._to_sympy(outputs[0])
+        return sympy.ImmutableMatrix([list(self._to_sympy(output).as_explicit()) for output in outputs])

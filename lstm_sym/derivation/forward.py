@@ -14,6 +14,8 @@ from lstm_sym.steps.step import Equation, Step
 
 @dataclass(frozen=True)
 class Unrolled:
+    """A network's steps in the order they are computed, and which values are its outputs."""
+
     steps: tuple[Step, ...]
     outputs: tuple[Var, ...]  # the last layer's: one, or one for each timestep
 
@@ -31,20 +33,26 @@ _MERGES = {
 def unroll(network: Network) -> Unrolled:
     """The forward pass: a step for each equation of each layer at each timestep."""
     steps: list[Step] = []
-    flow = [var("x", step) for step in range(1, (network.timesteps or 1) + 1)]
+    sequence = [var("x", step) for step in range(1, (network.timesteps or 1) + 1)]
     for number, (layer, scopes) in enumerate(zip(network.layers, network.scopes, strict=True), 1):
         if layer.cell is None:
-            flow = flow * (layer.timesteps or 1) if layer.kind == "repeat-vector" else flow
+            if layer.kind == "repeat-vector":
+                sequence = sequence * (layer.timesteps or 1)
             continue
-        passes = [_pass(layer, layer.cell, number, scope, flow, steps) for scope in scopes]
+        passes = [
+            _unroll_direction(layer, layer.cell, number=number, scope=scope, inputs=sequence, steps=steps)
+            for scope in scopes
+        ]
         if layer.bidirectional:
-            flow = _merged(layer, number, passes, steps)
+            sequence = _merge_directions(layer, number, passes, steps)
         else:
-            flow = passes[0] if layer.returns_sequence else passes[0][-1:]
-    return Unrolled(tuple(steps), tuple(flow))
+            sequence = passes[0] if layer.returns_sequence else passes[0][-1:]
+    return Unrolled(tuple(steps), tuple(sequence))
 
 
-def _pass(layer: Layer, cell: Cell, number: int, scope: str, inputs: Sequence[Var], steps: list[Step]) -> list[Var]:
+def _unroll_direction(
+    layer: Layer, cell: Cell, number: int, scope: str, inputs: Sequence[Var], steps: list[Step]
+) -> list[Var]:
     """Appends one direction's steps, and returns its outputs in the order of the input."""
     times = list(range(1, len(inputs) + 1))
     timed = layer.kind == "recurrent" or layer.returns_sequence
@@ -57,7 +65,7 @@ def _pass(layer: Layer, cell: Cell, number: int, scope: str, inputs: Sequence[Va
         names |= {f"{name}(0)": value for name, value in now.items()}
         names |= {f"{name}(-1)": before[name] for name in cell.states}
         steps += [
-            Step(now[each.target.name], each.expression.substituted(names), "forward", number, each, names)
+            Step(now[each.target.name], each.expression.substituted(names), layer=number, equation=each, names=names)
             for each in cell.equations
         ]
         if layer.restarts_from == "zero":
@@ -67,7 +75,7 @@ def _pass(layer: Layer, cell: Cell, number: int, scope: str, inputs: Sequence[Va
     return [var(cell.output, time if timed else None, scope) for time in times]
 
 
-def _merged(layer: Layer, number: int, passes: Sequence[list[Var]], steps: list[Step]) -> list[Var]:
+def _merge_directions(layer: Layer, number: int, passes: Sequence[list[Var]], steps: list[Step]) -> list[Var]:
     """Appends the steps that merge the two directions, and returns their values."""
     ahead, behind = passes
     if layer.returns_sequence:
@@ -80,5 +88,5 @@ def _merged(layer: Layer, number: int, passes: Sequence[list[Var]], steps: list[
     for time, first, second in pairs:
         names = {_AHEAD.key: first, _BEHIND.key: second}
         expression = equation.expression.substituted(names)
-        steps.append(Step(var("h", time, scope), expression, "forward", number, equation, names))
+        steps.append(Step(var("h", time, scope), expression, layer=number, equation=equation, names=names))
     return [step.target for step in steps[-len(pairs) :]]

@@ -44,6 +44,7 @@ class GeneralCell:
 
     @cached_property
     def _swept(self) -> list[Step]:
+        """The backward steps of the recurrent layer alone."""
         network = self.network.with_layers(list(self.network.layers[:1]))
         forward = unroll(network)
         return list(sweep(network, forward.steps, {output: [var("Δ", output.step)] for output in forward.outputs}))
@@ -54,7 +55,7 @@ class GeneralCell:
         return [(_shifted(step.target), _relative(step.expression)) for step in steps]
 
     def gradients(self) -> list[tuple[Var, Node]]:
-        """Each weight's gradient is the sum of this term over t."""
+        """Each weight's gradient, and the term whose sum over t gives it."""
         found = []
         for step in self._swept:
             if step.stage == "gradient":
@@ -65,6 +66,7 @@ class GeneralCell:
 
 
 def _shifted(quantity: Var) -> Var:
+    """Counts a quantity's timestep from t: h(2) → h(0), and h(1) → h(-1)."""
     return quantity if quantity.step is None else var(quantity.name, quantity.step - _MIDDLE, "", quantity.roles)
 
 

@@ -61,6 +61,7 @@ def _no_recurrent_term(cell: Cell, node: Node) -> Node:
 
 
 def _is_complement(node: Node) -> bool:
+    """Whether the node is 1 − z, for any z."""
     return (
         isinstance(node, Addition)
         and len(node.args) == 2
@@ -70,6 +71,8 @@ def _is_complement(node: Node) -> bool:
 
 
 def _swap_gates(cell: Cell, node: Node, complements: bool) -> Node:
+    """Swaps the gates in a sum of two gated terms: z and 1 − z if `complements`, or else two different gates."""
+
     def is_gate(factor: Node) -> bool:
         plain = factor.args[1].args[0] if _is_complement(factor) else factor
         return isinstance(plain, Var) and plain.name in cell.gates
@@ -122,12 +125,12 @@ _NEED_SEVERAL_UNITS = ("transposed-matrix", "dot-product")
 
 @lru_cache(maxsize=1024)
 def mistaken_cell(cell: Cell, mistake: str) -> Cell:
-    """The very same cell where the mistake changes nothing."""
+    """The cell as a student with this mistake computes it. Where nothing changes, the very same cell."""
     return cell.rewritten(lambda node: CELL_RULES[mistake](cell, node))
 
 
 def _variants(layer: Layer) -> dict[tuple[str, int], Layer]:
-    """Keyed by id and a number, since students make one mistake in more than one way."""
+    """The layer under each mistake that changes it, by id and a number, since one mistake can be made in two ways."""
     if layer.cell is None or layer.kind == "embedding":
         return {}
     rules = CELL_RULES if layer.kind == "recurrent" else ("no-bias", "transposed-matrix")
@@ -147,16 +150,11 @@ def _variants(layer: Layer) -> dict[tuple[str, int], Layer]:
 def _mistaken_networks(network: Network) -> list[tuple[str, Network]]:
     """The network as each mistake would have it."""
     variants = [_variants(layer) for layer in network.layers]
-    names = dict.fromkeys(name for found in variants for name in found)
-    return [
-        (
-            name[0],
-            network.with_layers(
-                [found.get(name, layer) for found, layer in zip(variants, network.layers, strict=True)]
-            ),
-        )
-        for name in names
-    ]
+    networks = []
+    for mistake, way in dict.fromkeys(key for found in variants for key in found):
+        layers = [found.get((mistake, way), layer) for found, layer in zip(variants, network.layers, strict=True)]
+        networks.append((mistake, network.with_layers(layers)))
+    return networks
 
 
 @lru_cache(maxsize=256)

@@ -21,6 +21,7 @@ def unrolled_for(network: Network, training: Training | None) -> Unrolled:
     """The forward pass, and the backward pass if there is a loss."""
     if training is None:
         return unroll(network)
+    # Imported here, since the default sheet has no backward pass.
     from lstm_sym.derivation.backward import with_backward_pass
 
     return with_backward_pass(network, training)
@@ -60,9 +61,8 @@ class Solved:
         for step in self.unrolled.steps:
             if step.target.is_weight and var(step.target.name, None, step.target.scope).key in self.problem.transposed:
                 for name in {step.target.key, _as_joined(step.target).key}:
-                    found[name] = value_of(
-                        Transposed(SideBySide(*self.joined_quantities.get(name, [step.target]))), values
-                    )
+                    blocks = self.joined_quantities.get(name, [step.target])
+                    found[name] = value_of(Transposed(SideBySide(*blocks)), values)
         outputs = [values[output.key] for output in self.unrolled.outputs]
         if outputs:
             is_sequence = self.problem.network.layers[-1].returns_sequence
@@ -80,14 +80,17 @@ def _as_joined(quantity: Var) -> Var:
 
 
 def solve_problem(problem: Problem, decimals: int) -> Solved:
-    """For numbers that nobody vetted. Takes more decimals where rounding would lead to ln 0."""
+    """Solves a user's problem, whose numbers may explode. Takes more decimals where rounding would give ln 0."""
     for places in range(decimals, limits.SOLVE_DECIMALS.stop):
         solved = Solved(problem, places)
+        is_exact_defined = False
         try:
-            _ = solved.exact, solved.key
+            _ = solved.exact
+            is_exact_defined = True
+            _ = solved.key
         except ZeroDivisionError:
-            if "exact" not in vars(solved):
-                break
+            if not is_exact_defined:
+                break  # more decimals cannot help
         except DecimalException:
             raise InputError("its values explode: they grow past 60 digits") from None
         else:

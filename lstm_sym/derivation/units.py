@@ -15,17 +15,18 @@ _COEFFICIENTS = sympy.symbols("a b c")
 
 
 class UnitsFound(NamedTuple):
+    """The number of units that gives a parameter count, and the working that finds it."""
+
     polynomial: Node  # the count with every size but n put in, as in 4n² + 12n
     stages: list[Node]  # the root, worked out
     units: int
 
 
 @lru_cache(maxsize=4)
-def _roots(degree: int) -> list[sympy.Expr]:
-    """Of a·n² + b·n + c = P, or of b·n + c = P. Solved once in letters, since a class needs it for every sheet."""
+def _roots(degree: int) -> tuple[sympy.Expr, ...]:
+    """The roots of a·n² + b·n + c = P, or of b·n + c = P. Solved once in letters, since every sheet needs them."""
     polynomial = sympy.Poly(_COEFFICIENTS[-degree - 1 :], _UNITS).as_expr()
-    roots: list[sympy.Expr] = sympy.solve(polynomial - _TOTAL, _UNITS, check=False, simplify=False)
-    return roots
+    return tuple(sympy.solve(polynomial - _TOTAL, _UNITS, check=False, simplify=False))
 
 
 def solve_for_units(formula: Node, sizes: Mapping[str, int], total: int) -> UnitsFound:

@@ -1,7 +1,7 @@
 """What a page is made of. Blocks are stored in quiz.json, so their fields only ever grow.
 
 `Text` is prose with `$maths$`, `` `code` `` and `**bold**`; pass anything a user wrote through `plain`.
-`Maths` is the notation that `render/maths_tree.py` describes.
+`Maths` is a formula in the small markup language that `render/maths_tree.py` parses.
 """
 
 import re
@@ -15,7 +15,7 @@ Length = int | float  # millimetres; both types, so that a stored 5 does not com
 
 
 def plain(text: str) -> Text:
-    """`text` with nothing in it taken as markup."""
+    """Escapes `text` so that nothing in it is taken as markup. Control characters become spaces."""
     return re.sub(r"[\\$`*]", r"\\\g<0>", re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+", " ", text))
 
 
@@ -30,17 +30,23 @@ class _Block(msgspec.Struct, omit_defaults=True, tag_field="block", tag=str.lowe
 
 
 class Heading(_Block):
+    """A title, with a `note` beside it such as an exercise's points."""
+
     text: Text
     note: Text = ""
     level: int = 1  # 0 is a section of an exam, above its exercises
 
 
 class Paragraph(_Block):
+    """Running text. Side notes are `small`."""
+
     text: Text
     small: bool = False
 
 
 class Bullets(_Block):
+    """An unnumbered list."""
+
     items: list[Text]
     small: bool = False
 
@@ -59,11 +65,16 @@ class Givens(_Block):
 
 
 class Code(_Block):
+    """A Python listing, printed as it is."""
+
     source: str
 
 
 class Table(_Block):
-    """`columns` has a letter for each: l and r fit their contents, w wraps in the room left over."""
+    """Rows of text under a header.
+
+    `columns` has a letter for each: l and r fit their contents, w wraps in the room left over.
+    """
 
     columns: str
     header: list[Text]
@@ -71,7 +82,10 @@ class Table(_Block):
 
 
 class Shape(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Centred at (x, y), in millimetres from the top left. A `label` has no outline."""
+    """One element of a figure.
+
+    Centred at (x, y), in millimetres from the top left. A `label` has no outline.
+    """
 
     kind: Literal["box", "circle", "label", "dot"]
     x: Length
@@ -82,11 +96,15 @@ class Shape(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Wire(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A line of a figure through `points`, by default with an arrowhead at the last."""
+
     points: list[tuple[Length, Length]]
     arrow: bool = True
 
 
 class Figure(_Block):
+    """A captioned drawing of shapes and wires, which each format draws in its own way."""
+
     name: str
     caption: Text
     width: Length
@@ -107,6 +125,7 @@ class Box(msgspec.Struct, frozen=True):
     contents: list[list[Text]] = []  # the lines in each cell, row by row; empty for a blank box
 
     def content(self, row: int, column: int) -> list[Text]:
+        """The lines in one cell. A blank box has none."""
         return self.contents[row * self.columns + column] if self.contents else []
 
 
@@ -144,7 +163,7 @@ class Space(_Block):
 
 
 class PageBreak(_Block):
-    pass
+    """Starts a new page, in formats that have pages."""
 
 
 class Together(_Block):
@@ -173,6 +192,8 @@ Block = (
 
 
 class Document(msgspec.Struct, frozen=True):
+    """A whole page or paper, in no format yet: its blocks, and what goes above and below them."""
+
     title: Text
     lang: str
     blocks: list[Block]

@@ -1,6 +1,7 @@
 """Forward and backward steps, written out."""
 
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from itertools import groupby
 
 from lstm_sym.algebra.arrays import scalar
@@ -33,7 +34,7 @@ MOST_UNITS_IN_FULL = 4
 
 
 def step_chain(step: Step, values: Values, decimals: int, say: Messages) -> list[Maths]:
-    """name = formula = numbers put in = … = result"""
+    """One step as a worked line: name = formula = numbers put in = … = result."""
     maths, expression, value = say.maths, step.expression, values[step.target.key]
     name, result = maths.symbol(step.target), maths.array(value)
     if isinstance(expression, Addition) and len(expression.args) > 2 * MOST_STEPS_IN_FULL:
@@ -46,9 +47,12 @@ def step_chain(step: Step, values: Values, decimals: int, say: Messages) -> list
     if not is_large and len(value.entries) > 1 and (joined := maths.joined(expression)) != expression:
         stages[0] = _with_joined_numbers(joined, values) or stages[0]
     shown = [expression]
-    for stage in stages[-1:] if is_large else stages:
-        if not is_large or not _is_large(stage, axes=slice(1, 2)):
-            shown += [stage, *_softmax_opened(stage)]
+    if is_large:
+        # Only the last stage is shown, and only if it is narrow enough for the page.
+        stages = [stage for stage in stages[-1:] if not _is_large(stage, axes=slice(1, 2))]
+    for stage in stages:
+        shown += [stage, *_softmax_opened(stage)]
+    # groupby drops a stage that prints just like the one before it.
     return [name, *(text for text, _ in groupby([*map(maths.write, shown), result]))]
 
 
@@ -64,6 +68,7 @@ def _with_joined_numbers(joined: Node, values: Values) -> Node | None:
 
 
 def _is_large(stage: Node, axes: slice = slice(2)) -> bool:
+    """Whether the stage has an array too long along these axes to print in full."""
     lengths = [length for node in stage.walk() if isinstance(node, Num) for length in node.value.shape[axes]]
     return max(lengths, default=0) > MOST_UNITS_IN_FULL
 
@@ -96,29 +101,35 @@ def worked_steps(steps: Sequence[Step], values: Values, decimals: int, network: 
     for (stage, _), in_run in groupby(steps, lambda step: (step.stage, _run_of(step))):
         run = list(in_run)
         timed = stage in ("forward", "backward") or (stage == "loss" and len(run) > MOST_STEPS_IN_FULL + 1)
-        moments = [list(same) for _, same in groupby(run, lambda step: step.target.step)] if timed else [run]
-        tail = 2 if stage == "loss" else 1
-        if len(moments) > MOST_STEPS_IN_FULL:
-            pieces = [moments[0], [step for moment in moments[1:-tail] for step in moment], *moments[-tail:]]
+        by_timestep = [list(same) for _, same in groupby(run, lambda step: step.target.step)] if timed else [run]
+        tail = 2 if stage == "loss" else 1  # the last timestep stays in full, and so does the losses' total
+        if len(by_timestep) > MOST_STEPS_IN_FULL:
+            groups = [
+                by_timestep[0],
+                [step for same_time in by_timestep[1:-tail] for step in same_time],
+                *by_timestep[-tail:],
+            ]
         else:
-            pieces = moments
-        for piece in pieces:
-            heading = Heading(_title(piece, network, say), level=2)
+            groups = by_timestep
+        for group in groups:
+            heading = Heading(_title(group, network, say), level=2)
             if heading not in blocks[-5:] or stage != "loss":
                 blocks.append(heading)
-            if timed and piece[0].target.step != piece[-1].target.step:
-                blocks += _tabulated(piece, values, network, say)
+            if timed and group[0].target.step != group[-1].target.step:
+                blocks += _tabulated(group, values, network, say)
             else:
-                blocks.append(Chains([step_chain(step, values, decimals, say) for step in piece]))
+                blocks.append(Chains([step_chain(step, values, decimals, say) for step in group]))
     return blocks
 
 
 def _run_of(step: Step) -> tuple[int, str] | None:
+    """The layer and direction of a forward or backward step, which is what groups steps under headings."""
     return (step.layer, step.target.scope) if step.stage in ("forward", "backward") else None
 
 
-def _title(piece: Sequence[Step], network: Network, say: Messages) -> Text:
-    first, last = piece[0], piece[-1]
+def _title(group: Sequence[Step], network: Network, say: Messages) -> Text:
+    """The heading of some steps: their stage, layer, direction and timesteps, as far as these apply."""
+    first, last = group[0], group[-1]
     if first.stage not in ("forward", "backward"):
         return say(f"stage.{first.stage}")
     layer, scope = network.layers[first.layer - 1], first.target.scope
@@ -139,18 +150,18 @@ def _title(piece: Sequence[Step], network: Network, say: Messages) -> Text:
 
 def _tabulated(steps: Sequence[Step], values: Values, network: Network, say: Messages) -> list[Block]:
     """A row for each timestep. With many units, only what one step hands on is listed."""
-    moments = [list(same) for _, same in groupby(steps, lambda step: step.target.step)]
-    widths = [len(values[step.target.key].entries) for step in moments[0]]
+    by_timestep = [list(same) for _, same in groupby(steps, lambda step: step.target.step)]
+    widths = [len(values[step.target.key].entries) for step in by_timestep[0]]
     tables = [list(range(len(widths)))]
     if sum(widths) > MOST_ENTRIES:
         cell = network.layers[steps[0].layer - 1].cell
         carried = (*cell.states, cell.output, "h") if cell else ()
-        targets = [step.target for step in moments[0]]
+        targets = [step.target for step in by_timestep[0]]
         kept = [index for index, each in enumerate(targets) if each.name in carried and "net" not in each.roles]
         tables = [[index] for index in kept or [0]]
     blocks: list[Block] = []
     for indices in tables:
-        names = [say.maths.symbol(moments[0][index].target, step="t") for index in indices]
+        names = [say.maths.symbol(by_timestep[0][index].target, step="t") for index in indices]
         if len(indices) == 1 and widths[indices[0]] > 1:
             blocks.append(Paragraph(f"${names[0]}$:"))
             header = abridged([str(unit) for unit in range(1, widths[indices[0]] + 1)], "…")
@@ -161,15 +172,24 @@ def _tabulated(steps: Sequence[Step], values: Values, network: Network, say: Mes
                 for unit in range(1, widths[index] + 1)
             ]
         rows = []
-        for moment in moments:
-            entries = [number(entry) for index in indices for entry in values[moment[index].target.key].entries]
-            rows.append([str(moment[0].target.step), *abridged(entries, "…")])
+        for same_time in by_timestep:
+            entries = [number(entry) for index in indices for entry in values[same_time[index].target.key].entries]
+            rows.append([str(same_time[0].target.step), *abridged(entries, "…")])
         blocks.append(Table("r" * (len(header) + 1), ["$t$", *header], rows))
     return blocks
 
 
+class _GivenRow(IntEnum):
+    """The kinds of row among the given values, in the order they are printed."""
+
+    INPUTS_AND_STATES = 0
+    WEIGHTS = 1
+    TIMESTEP = 2
+    TARGETS = 3
+
+
 def given_rows(inputs: Iterable[Var], network: Network) -> list[list[Var]]:
-    """Inputs and states first, then a row for each weight set, then values by timestep, then targets.
+    """Arranges the given values in rows: inputs and states, each weight set, each timestep's values, then targets.
 
     A lone value joins its neighbours.
     """
@@ -180,19 +200,19 @@ def given_rows(inputs: Iterable[Var], network: Network) -> list[list[Var]]:
         for scope in scopes
         for weight in layer.cell.weights
     }
-    rows: dict[tuple[int, object], list[Var]] = {}
+    rows: dict[tuple[_GivenRow, object], list[Var]] = {}  # by kind, and by what tells rows of that kind apart
     for each in inputs:
         if each.name in ("target", "eta"):
-            place: tuple[int, object] = (3, None)
+            place: tuple[_GivenRow, object] = (_GivenRow.TARGETS, None)
         elif (each.scope, each.name) in owners and not each.roles:
-            place = (1, (each.scope, owners[each.scope, each.name], each.name in ("Why", "by")))
+            place = (_GivenRow.WEIGHTS, (each.scope, owners[each.scope, each.name], each.name in ("Why", "by")))
         elif each.name == "x" or each.step in (0, (network.timesteps or 0) + 1):
-            place = (0, None)
+            place = (_GivenRow.INPUTS_AND_STATES, None)
         else:
-            place = (2, (each.scope, each.step))
+            place = (_GivenRow.TIMESTEP, (each.scope, each.step))
         rows.setdefault(place, []).append(each)
     outputs = {cell.output for cell in network.cells}
-    for place in [(0, None), (3, None)]:
+    for place in [(_GivenRow.INPUTS_AND_STATES, None), (_GivenRow.TARGETS, None)]:
         rows.get(place, []).sort(
             key=lambda each: (each.name not in ("x", "target"), each.name not in outputs, each.step or 0)
         )

@@ -12,11 +12,11 @@ from lstm_sym.document.messages import Messages
 from lstm_sym.networks.cell import Declaration, build_cell
 from lstm_sym.networks.notations import COURSE
 
-_PORT_GAP = 3.2
+_PORT_GAP = 3.2  # millimetres between the wires that enter one box
 
 
 def cell_figures(declaration: Declaration, say: Messages, labels: Mapping[str, Maths] | None = None) -> list[Figure]:
-    """One figure, or none for a cell with no placement. `labels` replaces the names over the boxes."""
+    """The cell's diagram in a list, empty if it has no placement. `labels` replaces the names over the boxes."""
     if declaration not in PLACEMENTS:
         return []
     placement, wiring = PLACEMENTS[declaration], wiring_of(build_cell(declaration), say.maths)
@@ -28,7 +28,15 @@ def cell_figures(declaration: Declaration, say: Messages, labels: Mapping[str, M
     wires = [Wire(_trimmed(points, shapes[source], shapes[target])) for (source, target), points in routes.items()]
     title = variant_title(declaration) + (" ($m ≠ n$)" if declaration.depends_on("m == n") else "")
     width, height = (max(point[axis] for point in placement.at.values()) for axis in (0, 1))
-    return [Figure("cell", say("figure.cell", title=title), width + 5, height + 4, [*shapes.values(), *extras], wires)]
+    figure = Figure(
+        name="cell",
+        caption=say("figure.cell", title=title),
+        width=width + 5,
+        height=height + 4,
+        shapes=[*shapes.values(), *extras],
+        wires=wires,
+    )
+    return [figure]
 
 
 def named_boxes(declaration: Declaration) -> list[str]:
@@ -40,12 +48,17 @@ def named_boxes(declaration: Declaration) -> list[str]:
 
 def _shape(wiring: Wiring, name: str, at: Point) -> Shape:
     kind, maths = wiring.nodes[name]
-    width = {"box": 12, "label": 10 if name.endswith(" in") else 7}.get(kind, 11 if name in wiring.functions else 6)
-    return Shape(kind, *at, maths, width, 7 if kind == "box" else 6)
+    if kind == "box":
+        width = 12
+    elif kind == "label":
+        width = 10 if name.endswith(" in") else 7
+    else:
+        width = 11 if name in wiring.functions else 6
+    return Shape(kind, *at, maths=maths, width=width, height=7 if kind == "box" else 6)
 
 
 def _route(edge: tuple[str, str], wiring: Wiring, shapes: Mapping[str, Shape], placement: Placement) -> list[Point]:
-    """From centre to centre. A wire leaves a box upwards, and anything else sideways."""
+    """A wire's corners, from centre to centre. It leaves a box upwards, and anything else sideways."""
     source, target = (shapes[name] for name in edge)
     points = [(source.x, source.y), *placement.via.get(edge, [])]
     x, y = points[-1]
@@ -59,11 +72,19 @@ def _route(edge: tuple[str, str], wiring: Wiring, shapes: Mapping[str, Shape], p
 
 
 def _trimmed(points: list[Point], source: Shape, target: Shape) -> list[Point]:
+    """Shortens a route so that it runs between the shapes' edges rather than their centres."""
+
     def at_edge(centre: Point, towards: Point, shape: Shape) -> Point:
-        dx, dy = ((b > a) - (b < a) for a, b in zip(centre, towards, strict=True))
+        dx, dy = _sign(towards[0] - centre[0]), _sign(towards[1] - centre[1])
         return round(centre[0] + dx * shape.width / 2, 1), round(centre[1] + dy * shape.height / 2, 1)
 
     return [at_edge(points[0], points[1], source), *points[1:-1], at_edge(points[-1], points[-2], target)]
+
+
+def _sign(value: float) -> int:
+    if value == 0:
+        return 0
+    return 1 if value > 0 else -1
 
 
 def _branches(routes: Mapping[tuple[str, str], list[Point]]) -> list[Point]:

@@ -11,6 +11,8 @@ Point = tuple[float, float]
 
 
 class Placement(NamedTuple):
+    """The layout of one cell's diagram. `at` has the centre of each node, by its name in the `Wiring`."""
+
     at: dict[str, Point]
     # Corners that a wire must pass before it takes the usual route.
     via: dict[tuple[str, str], list[Point]]
@@ -32,6 +34,7 @@ _LSTM_END: dict[str, Point] = {"h.1": (108, 15), "h": (108, 25), "C out": (128, 
 
 
 def _down(x: float, to: float) -> list[Point]:
+    """The corners of a wire that leaves the top line at `x` and drops to the height `to`."""
     return [(x, 5), (x, to)]
 
 

@@ -17,14 +17,17 @@ def arrow_weights(cell: Cell) -> dict[str, Var]:
     if (
         matrices.keys() != {"m", "n"}
         or sum(weight.kind == "matrix" for weight in cell.weights) > 2
-        or cell.equations[1:]
+        or len(cell.equations) > 1
     ):
         return {}
     return {"input": var(matrices["m"]), "state": var(matrices["n"]), "output": var("Why")}
 
 
 def unfolded_figure(cell: Cell, timesteps: int, say: Messages, labels: Mapping[str, Maths] | None = None) -> Figure:
-    """`labels` replaces the weights on the arrows."""
+    """A box for each timestep in a row, then the dense layer.
+
+    `labels` replaces the weights on the arrows.
+    """
     if labels is None:
         labels = {arrow: say.maths.symbol(weight) for arrow, weight in arrow_weights(cell).items()}
     title = cell.declaration.title
@@ -43,7 +46,7 @@ def unfolded_figure(cell: Cell, timesteps: int, say: Messages, labels: Mapping[s
         x = _GAP * step - _WIDTH / 2
         carried = ", ".join(say.maths.symbol(var(state, step - 1)) for state in cell.states)
         shapes += [
-            Shape("box", x, _ROW, f'"{name}"', _WIDTH, 9),
+            Shape("box", x, _ROW, f'"{name}"', width=_WIDTH, height=9),
             Shape("label", x, _ROW + 17.5, say.maths.symbol(var("x", step))),
         ]
         arrow("input", (x, _ROW + 14.5), (x, _ROW + 4.5))
@@ -53,9 +56,16 @@ def unfolded_figure(cell: Cell, timesteps: int, say: Messages, labels: Mapping[s
     end = _GAP * timesteps
     shapes += [
         Shape("label", end + 8, _ROW - 5, say.maths.symbol(var(cell.output, timesteps))),
-        Shape("box", end + 24, _ROW, '"Dense"', 16, 9),
+        Shape("box", end + 24, _ROW, '"Dense"', width=16, height=9),
     ]
     shapes.append(Shape("label", end + 43, _ROW, say.maths.symbol(var("output"))))
     arrow("output", (end, _ROW), (end + 16, _ROW))
     arrow("", (end + 32, _ROW), (end + 40, _ROW))
-    return Figure("unfolded", say("figure.unfolded", title=plain(title)), end + 46, _ROW + 21, shapes, wires)
+    return Figure(
+        name="unfolded",
+        caption=say("figure.unfolded", title=plain(title)),
+        width=end + 46,
+        height=_ROW + 21,
+        shapes=shapes,
+        wires=wires,
+    )

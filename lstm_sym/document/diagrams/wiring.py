@@ -14,7 +14,10 @@ from lstm_sym.networks.sizing import is_weight
 
 @dataclass
 class Wiring:
-    """A `box` has weights, a `circle` has none, and a `label` is where a value enters or leaves."""
+    """The nodes and edges of a cell's diagram, with no positions.
+
+    A `box` has weights, a `circle` has none, and a `label` is where a value enters or leaves.
+    """
 
     nodes: dict[str, tuple[Literal["box", "circle", "label"], Maths]] = field(default_factory=dict)
     edges: list[tuple[str, str]] = field(default_factory=list)
@@ -22,16 +25,17 @@ class Wiring:
 
 
 def wiring_of(cell: Cell, maths: Writer) -> Wiring:
+    """Builds the graph of a cell's equations, with its labels written by `maths`."""
     wiring = Wiring()
     for equation in cell.equations:
-        _Equation(wiring, maths, equation.target.name).add(equation.expression)
+        _EquationWirer(wiring, maths, equation.target.name).add(equation.expression)
     for name in dict.fromkeys([*cell.states, cell.output]):
         wiring.nodes[f"{name} out"] = ("label", maths.at_step(name))
         wiring.edges.append((name, f"{name} out"))
     return wiring
 
 
-class _Equation:
+class _EquationWirer:
     """Adds one equation's boxes and wires."""
 
     def __init__(self, wiring: Wiring, maths: Writer, name: str) -> None:
@@ -39,6 +43,7 @@ class _Equation:
         self.names = (f"{name}.{number}" if number else name for number in count())
 
     def add(self, node: Node) -> str:
+        """Adds the nodes that compute an expression, and returns the name of the one that gives its value."""
         nodes = self.wiring.nodes
         if isinstance(node, Var):
             if node.step == 0 and node.name != "x":
