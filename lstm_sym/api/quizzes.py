@@ -160,13 +160,13 @@ class Quiz:
         names = list(map(str, sheet)) if isinstance(sheet, list | tuple) else [str(sheet)] * exercises
         if len(names) != exercises:
             raise InputError(f"name one sheet, or one for each of the {exercises} exercises")
-        sheets = []
-        for name in names:
+        named = {}
+        for name in dict.fromkeys(names):
             known_id = name if name in by_id else IdFinder(by_id).find(name)
             if known_id is None:
                 raise unknown("sheet", name, list(by_id)[:30])
-            sheets.append(by_id[known_id])
-        return Paper(sheets)
+            named[name] = by_id[known_id]
+        return Paper([named[name] for name in names])
 
     def check_class(
         self,

@@ -10,7 +10,7 @@ from lstm_sym.quiz.stored import Sheet
 
 
 def answer_grid(sheet: Sheet, say: Messages, filled: bool) -> AnswerGrid:
-    """The markers' copy is `filled`, and is laid out just as the student's is."""
+    """A box for every part of the sheet. The markers' copy is `filled` with the key, in the same layout."""
     return AnswerGrid([_box(part, say, filled) for part in sheet.parts])
 
 
@@ -25,4 +25,12 @@ def _box(part: Part, say: Messages, filled: bool) -> Box:
     elif filled:
         contents = [list(bounds) for bounds in kind.accepted_ranges()] or [[kind.show_key(say)]]
     name = part.prompt if part.accept and is_symbol(part) else ""
-    return Box(part.id, name, f"[{points_number(part.points)}]", rows, columns, kind.grid_width, contents)
+    return Box(
+        label=part.id,
+        prompt=name,
+        points=f"[{points_number(part.points)}]",
+        rows=rows,
+        columns=columns,
+        width=kind.grid_width,
+        contents=contents,
+    )

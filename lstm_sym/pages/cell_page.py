@@ -37,10 +37,12 @@ def cell_page(general: GeneralCell, say: Messages) -> Document:
         *_count(general, say),
     ]
     backward = [
-        [say.maths.symbol(target, True), say.maths.write(expression, True)] for target, expression in general.backward()
+        [say.maths.symbol(target, relative=True), say.maths.write(expression, relative=True)]
+        for target, expression in general.backward()
     ]
     gradients = [
-        [say.maths.symbol(target), f"Σ_t {say.maths.write(term, True)}"] for target, term in general.gradients()
+        [say.maths.symbol(target), f"Σ_t {say.maths.write(term, relative=True)}"]
+        for target, term in general.gradients()
     ]
     blocks += [
         Heading(say("cell.backward")),
@@ -60,10 +62,15 @@ def cell_page(general: GeneralCell, say: Messages) -> Document:
 
 
 def _meanings(cell: Cell, say: Messages) -> Text:
+    """Says what each of the cell's values is for, and which of them pass to the next timestep."""
     roles = cell.declaration.roles
     named = [f"${say.maths.at_step(name)}$: {say(f'role.{roles[name]}')}" for name in cell.names if name in roles]
-    carried = say("cell.carried", states=listed_values(cell.states, say)) if cell.states else ""
-    return " ".join(filter(None, [f"{'; '.join(named)}." if named else "", carried]))
+    sentences = []
+    if named:
+        sentences.append(f"{'; '.join(named)}.")
+    if cell.states:
+        sentences.append(say("cell.carried", states=listed_values(cell.states, say)))
+    return " ".join(sentences)
 
 
 def _weight_table(cell: Cell, say: Messages) -> Table:
@@ -71,7 +78,7 @@ def _weight_table(cell: Cell, say: Messages) -> Table:
     for owner in dict.fromkeys(weight.owner for weight in weights):
         own = [weight for weight in weights if weight.owner == owner]
         axes = [say.maths.shape(weight.lengths({})) for weight in own]
-        sizes = [Multiplication(*lengths) if lengths[1:] else lengths[0] for lengths in axes]
+        sizes = [Multiplication(*lengths) if len(lengths) > 1 else lengths[0] for lengths in axes]
         shapes = (
             f"${say.maths.write(each.symbol)}$ (${write_count(size)}$)" for each, size in zip(own, sizes, strict=True)
         )
@@ -81,7 +88,9 @@ def _weight_table(cell: Cell, say: Messages) -> Table:
 
 def _count(general: GeneralCell, say: Messages) -> list[Block]:
     count, counts = general.counts[0], general.counts
-    rule = say(f"count.rule.{general.framework}") + (" " + say("count.paired") if count.layer.paired_biases else "")
+    rule = say(f"count.rule.{general.framework}")
+    if count.layer.paired_biases:
+        rule += " " + say("count.paired")
     sizes = joint_sizes(counts)
     return [
         Paragraph(rule),

@@ -1,5 +1,7 @@
 """The answer key, the solutions that students may see afterwards, and the markers' grid."""
 
+import math
+
 from lstm_sym.answers.kinds import kind_of
 from lstm_sym.document.blocks import (
     Block,
@@ -33,7 +35,7 @@ MOST_WRONG_ANSWERS = 4
 
 
 def key_page(quiz: StoredQuiz, sheet: Sheet, for_student: bool = False) -> Document:
-    """A student's copy has no seed."""
+    """A sheet's answers, then each exercise worked out. A student's copy leaves out the seed."""
     say = quiz.say
     blocks: list[Block] = [
         Heading(say("key.answers")),
@@ -51,32 +53,27 @@ def key_page(quiz: StoredQuiz, sheet: Sheet, for_student: bool = False) -> Docum
             *_usual_wrong_answers(exercise, say),
         ]
     title = say("key.solutions-title" if for_student else "key.title", title=title_of(quiz, say))
-    facts = [
-        whose(sheet, say),
-        summary(quiz, sheet, say),
-        *[say("key.seed", seed=plain(quiz.seed))] * (not for_student),
-    ]
-    return quiz_document(quiz, title, blocks, facts, f"{title}. {whose(sheet, say)}")
+    facts = [whose(sheet, say), summary(quiz, sheet, say)]
+    if not for_student:
+        facts.append(say("key.seed", seed=plain(quiz.seed)))
+    return quiz_document(quiz, title, blocks, facts=facts, footer=f"{title}. {whose(sheet, say)}")
 
 
 def markers_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
-    """To lay beside a paper's answer grid."""
+    """The answer grid filled in with the key, and the marking rules, to lay beside a student's grid."""
     say = quiz.say
     notes = list(say.entry("key.marking-rules"))
     for part in sheet.parts:
-        if part.before and len(part.before) < len(part.answer) * (len(part.answer) - 1) // 2:
-            notes.append(
-                say(
-                    "key.any-order", part=part.id, pairs=", ".join(f"{first}–{second}" for first, second in part.before)
-                )
-            )
+        # With fewer ordered pairs than there are pairs, more than one order is right.
+        if part.before and len(part.before) < math.comb(len(part.answer), 2):
+            pairs = ", ".join(f"{first}–{second}" for first, second in part.before)
+            notes.append(say("key.any-order", part=part.id, pairs=pairs))
         if part.rubric:
-            notes.append(
-                f"**{part.id}:** " + " ".join(f"[{points_number(each.points)}] {each.text}" for each in part.rubric)
-            )
+            criteria = " ".join(f"[{points_number(each.points)}] {each.text}" for each in part.rubric)
+            notes.append(f"**{part.id}:** {criteria}")
     title = say("key.grid-title", title=title_of(quiz, say))
     blocks: list[Block] = [answer_grid(sheet, say, filled=True), Bullets(notes, small=True)]
-    return quiz_document(quiz, title, blocks, [whose(sheet, say)], f"{title}. {whose(sheet, say)}")
+    return quiz_document(quiz, title, blocks, facts=[whose(sheet, say)], footer=f"{title}. {whose(sheet, say)}")
 
 
 def _answer_table(sheet: Sheet, say: Messages) -> Table:
@@ -102,12 +99,14 @@ def question_blocks(number: int, exercise: Exercise, say: Messages) -> list[Bloc
 
 
 def working_blocks(exercise: Exercise, say: Messages) -> list[Block]:
+    """The worked solution, and the explanation after it."""
     return [*_solution(exercise, say), *_why(exercise, say)]
 
 
 def _solution(exercise: Exercise, say: Messages) -> list[Block]:
-    needs_heading = bool(exercise.solution) and exercise.solution[0].kind != "heading"
-    blocks: list[Block] = [*[Heading(say("key.solution"), level=2)] * needs_heading, *exercise.solution]
+    blocks = list(exercise.solution)
+    if blocks and not isinstance(blocks[0], Heading):
+        blocks.insert(0, Heading(say("key.solution"), level=2))
     for part in exercise.parts:
         if part.rubric:
             rows = [[points_number(each.points), each.text] for each in part.rubric]
@@ -123,6 +122,7 @@ def _why(exercise: Exercise, say: Messages) -> list[Block]:
 
 
 def answer_blocks(exercise: Exercise, say: Messages) -> list[Block]:
+    """The right answers: a line for a lone exact one, or else a table with ranges or remarks."""
     parts = [part for part in exercise.parts if not kind_of(part).marked_by_person]
     answers = [kind_of(part).show_key(say) for part in parts]
     if len(parts) < 2 and not any(part.accept for part in parts):
@@ -144,7 +144,7 @@ def _range_text(part: Part, say: Messages) -> Text:
 
 
 def _usual_wrong_answers(exercise: Exercise, say: Messages) -> list[Block]:
-    """Each mistake once, at the first part where it shows. Of many, the earliest and the latest."""
+    """A table of mistakes, each at the first part where it shows. Of many, the earliest and the latest."""
     firsts: dict[str, tuple[Part, WrongAnswer]] = {}
     for part in exercise.parts:
         for wrong in part.mistakes:

@@ -9,16 +9,17 @@ from lstm_sym.exercises.model import Part
 
 
 def points_text(points: float, say: Messages) -> Text:
+    """Points with their unit, such as "1 point" or "2.5 points"."""
     return say("sheet.one-point") if points == 1 else say("sheet.points", points=points_number(points))
 
 
 def points_number(points: float) -> str:
-    """To two decimals at most: 2, 2.5, 0.33."""
+    """Writes points to two decimals at most: 2, 2.5, 0.33."""
     return f"{round(points, 2):g}"
 
 
 def part_letter(part: Part) -> str:
-    """The b of 12b."""
+    """A part's id without the exercise's number: 12b → b."""
     return part.id.lstrip("0123456789")
 
 

@@ -18,7 +18,10 @@ from lstm_sym.quiz.stored import StoredQuiz
 
 
 def online_question(quiz: StoredQuiz, version: int, number: int) -> OnlineQuestion:
-    """It stands alone, so it repeats what a sheet says once at its top."""
+    """One exercise of one version, as a question for Moodle or Canvas.
+
+    It stands alone, so it repeats what a sheet says once at its top.
+    """
     sheet = quiz.sheets[version]
     say, exercise = quiz.say, sheet.exercises[number - 1]
     topic, slot = topic_named(exercise.topic), quiz.slots[number - 1]
@@ -36,7 +39,7 @@ def online_question(quiz: StoredQuiz, version: int, number: int) -> OnlineQuesti
 
 
 def _solution(exercise: Exercise, say: Messages) -> list[Block]:
-    """A platform shows no letters, so answers are given in words."""
+    """The answers and the working. A platform shows no letters on options, so those answers are given in words."""
     if not any(part.options for part in exercise.parts):
         return [*answer_blocks(exercise, say), *working_blocks(exercise, say)]
     answers = [
@@ -62,20 +65,21 @@ def _online_part(part: Part, decimals: int, say: Messages, rng: Stream) -> Onlin
 
 
 def _feedback(mistakes: set[str], say: Messages) -> Text:
+    """The diagnosis of a wrong answer, if exactly one mistake explains it."""
     return say(f"mistake.{next(iter(mistakes))}") if len(mistakes) == 1 else ""
 
 
 def _numbers(part: Part, decimals: int, say: Messages) -> Iterator[NumberBlank]:
-    reach = MARGIN * unit(decimals) if part.accept else Decimal(0)
+    """A blank for each entry of the answer, with its accepted range and the ranges that known mistakes give."""
+    margin = MARGIN * unit(decimals) if part.accept else Decimal(0)
     bounds = (part.accept.low, part.accept.high) if part.accept else (part.answer, part.answer)
     wrong = [(each.mistake, [Decimal(entry) for entry in flat(each.answer)]) for each in part.mistakes]
     columns = [map(Decimal, flat(each)) for each in (part.answer, *bounds)]
-    for place, (key, low, high) in enumerate(zip(*columns, strict=True)):
-        known = []
-        for value in dict.fromkeys(entries[place] for _, entries in wrong):
-            feedback = _feedback(
-                {mistake for mistake, entries in wrong if abs(entries[place] - value) <= 2 * reach}, say
-            )
-            if feedback and not low - reach <= value <= high + reach:
-                known.append((value - reach, value + reach, feedback))
-        yield NumberBlank(key, low, high, known)
+    for index, (key, low, high) in enumerate(zip(*columns, strict=True)):
+        diagnosed = []
+        for value in dict.fromkeys(entries[index] for _, entries in wrong):
+            nearby = {mistake for mistake, entries in wrong if abs(entries[index] - value) <= 2 * margin}
+            feedback = _feedback(nearby, say)
+            if feedback and not low - margin <= value <= high + margin:
+                diagnosed.append((value - margin, value + margin, feedback))
+        yield NumberBlank(key, low, high, diagnosed)

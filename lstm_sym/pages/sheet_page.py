@@ -27,28 +27,34 @@ from lstm_sym.quiz.stored import Look, Sheet, StoredQuiz
 
 # Millimetres of working space.
 _ROOM_PER_MINUTE, _PROSE_PER_MINUTE, _MOST_ROOM = 7, 12, 85
+_WIDEST_BOX = 130  # millimetres, for all its columns together
 _BLANK = "_" * 14
 
 
 def title_of(quiz: StoredQuiz, say: Messages) -> Text:
+    """The blueprint's title, or else the default one."""
     return plain(quiz.look.title) or say("sheet.title")
 
 
 def whose(sheet: Sheet, say: Messages) -> Text:
+    """Names a sheet by its student, or else by its version."""
     return plain(f"{sheet.student.name} ({sheet.id})") if sheet.student else say("sheet.version", id=plain(sheet.id))
 
 
 def quiz_document(quiz: StoredQuiz, title: Text, blocks: list[Block], facts: list[Text], footer: Text) -> Document:
+    """A document with the quiz's paper and logo. Its subtitle lists the course, the date and `facts`."""
     look = quiz.look
     subtitle = " · ".join(filter(None, [plain(look.course), plain(look.date), *facts]))
     return quiz.say.document(title, blocks, subtitle=subtitle, footer=footer, paper=look.paper, logo=look.logo)
 
 
 def sheet_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
+    """The question paper: instructions, any reference equations, and the exercises with room for answers."""
     say, look = quiz.say, quiz.look
-    notes = [*map(plain, look.instructions), say("sheet.in-the-grid" if look.answer_grid else "sheet.in-boxes")]
-    notes[-1] += "" if look.instructions else " " + say("sheet.calculator")
-    notes.append(say.notation_note())
+    how_to_answer = say("sheet.in-the-grid" if look.answer_grid else "sheet.in-boxes")
+    if not look.instructions:
+        how_to_answer += " " + say("sheet.calculator")
+    notes = [*map(plain, look.instructions), how_to_answer, say.notation_note()]
     if any(kind_of(part).is_rounded for part in sheet.parts):
         notes.append(f"{say('sheet.rounding', decimals=quiz.decimals)} {say('sheet.follow-through')}")
     blocks: list[Block] = [_fields(sheet, say), Bullets(notes, small=True), *reference_blocks(quiz, say)]
@@ -61,31 +67,35 @@ def sheet_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
     if not sheet.student:
         footer += f". {say('sheet.name')}: {_BLANK}{_BLANK} {say('sheet.id')}: {_BLANK}"
     facts = [summary(quiz, sheet, say)] if sheet.student else [whose(sheet, say), summary(quiz, sheet, say)]
-    return quiz_document(quiz, title_of(quiz, say), blocks, facts, footer)
+    return quiz_document(quiz, title_of(quiz, say), blocks, facts=facts, footer=footer)
 
 
 def _fields(sheet: Sheet, say: Messages) -> Fields:
+    """The lines for name, id and class, filled in where the sheet has a student."""
     student = sheet.student
-    known = (
-        {"name": student.name, "id": sheet.id, "class": student.group}
-        if student
-        else dict.fromkeys(("name", "id", "class"), "")
-    )
-    known |= {"room": student.room} if student and student.room else {}
+    known = {"name": "", "id": "", "class": ""}
+    if student:
+        known = {"name": student.name, "id": sheet.id, "class": student.group}
+        if student.room:
+            known["room"] = student.room
     return Fields([(say(f"sheet.{field}"), plain(text)) for field, text in known.items()])
 
 
 def reference_blocks(quiz: StoredQuiz, say: Messages) -> list[Block]:
+    """The equations printed before the first exercise, under their heading, if the quiz has any."""
+    if not quiz.reference:
+        return []
     # A cell's equations never break across pages, and stay with the line that introduces them.
     pieces: list[list[Block]] = [[Heading(say("sheet.reference"))]]
     for block in quiz.reference:
         if isinstance(block, Paragraph) and pieces[-1][-1].kind == "chains":
             pieces.append([])
         pieces[-1].append(block)
-    return [Together(piece) for piece in pieces if quiz.reference]
+    return [Together(piece) for piece in pieces]
 
 
 def summary(quiz: StoredQuiz, sheet: Sheet, say: Messages) -> Text:
+    """A line with the number of exercises, the points and the minutes."""
     key = "sheet.summary-timed" if quiz.look.duration else "sheet.summary"
     return say(
         key,
@@ -96,6 +106,7 @@ def summary(quiz: StoredQuiz, sheet: Sheet, say: Messages) -> Text:
 
 
 def section_heading(quiz: StoredQuiz, number: int) -> list[Block]:
+    """The heading of the section that starts at this exercise, if one does."""
     title = quiz.slots[number - 1].title
     return [Heading(plain(title), level=0)] if title else []
 
@@ -106,36 +117,38 @@ def exercise_heading(number: int, exercise: Exercise, say: Messages) -> Heading:
 
 
 def _box(part: Part) -> Box:
+    """A part's answer box. A prompt that is just a symbol stands beside it; one in words is printed above."""
     kind = kind_of(part)
-    prompt = f"{part.prompt}:" if part.prompt[0] == "`" else f"{part.prompt}{kind.after_symbol}"
+    if not is_symbol(part):
+        prompt = ""
+    elif part.prompt.startswith("`"):
+        prompt = f"{part.prompt}:"
+    else:
+        prompt = f"{part.prompt}{kind.after_symbol}"
     rows, columns = kind.grid
-    width = min(kind.box_width, 130 // columns)
     return Box(
-        part_letter(part), prompt if is_symbol(part) else "", f"[{points_number(part.points)}]", rows, columns, width
+        label=part_letter(part),
+        prompt=prompt,
+        points=f"[{points_number(part.points)}]",
+        rows=rows,
+        columns=columns,
+        width=min(kind.box_width, _WIDEST_BOX // columns),
     )
 
 
 def _answer_area(exercise: Exercise, look: Look) -> list[Block]:
+    """The exercise's prompts and answer boxes, then its working space."""
     blocks: list[Block] = []
     for symbols, parts in groupby(exercise.parts, is_symbol):
         if symbols and look.answer_grid:
-            blocks.append(
-                Paragraph(
-                    " \N{EM SPACE}".join(f"({part_letter(part)})\N{NO-BREAK SPACE}{part.prompt}" for part in parts)
-                )
-            )
+            prompts = [f"({part_letter(part)})\N{NO-BREAK SPACE}{part.prompt}" for part in parts]
+            blocks.append(Paragraph(" \N{EM SPACE}".join(prompts)))
         elif symbols:
             blocks.append(Boxes([_box(part) for part in parts]))
         else:
-            blocks += [
-                Question(
-                    part_letter(part),
-                    part.prompt,
-                    part.options,
-                    None if look.answer_grid or kind_of(part).marked_by_person else _box(part),
-                )
-                for part in parts
-            ]
+            for part in parts:
+                box = None if look.answer_grid or kind_of(part).marked_by_person else _box(part)
+                blocks.append(Question(label=part_letter(part), prompt=part.prompt, options=part.options, box=box))
     first = kind_of(exercise.parts[0])
     is_worked = first.needs_working and exercise.solution and exercise.solution[0].kind != "code"
     if first.marked_by_person:  # the answer is written here, so even a compact sheet keeps the space

@@ -15,8 +15,8 @@ from lstm_sym.steps.selection import inputs_of
 
 def solution_page(solved: Solved, say: Messages) -> Document:
     """The count, and for a problem with numbers the working."""
-    for cell in solved.problem.network.cells[:1]:
-        say = say.about_output(cell.output)
+    if cells := solved.problem.network.cells:
+        say = say.about_output(cells[0].output)
     blocks = _count(solved, say)
     if solved.unrolled.steps:
         network = solved.problem.network
@@ -50,7 +50,7 @@ def _count(solved: Solved, say: Messages) -> list[Block]:
 
 
 def _given(solved: Solved, say: Messages) -> list[Block]:
-    """Without large arrays or the middle of a long sequence: the user's own file has those."""
+    """The given values, without large arrays or the middle of a long sequence: the user's own file has those."""
     network, inputs = solved.problem.network, inputs_of(solved.unrolled.steps)
     middle = range(2, network.timesteps or 0) if (network.timesteps or 0) > MOST_STEPS_IN_FULL else ()
     listed = [
@@ -68,8 +68,12 @@ def _drift(solved: Solved, say: Messages) -> list[Block]:
     results = [solved.unrolled.outputs[-1]]
     for stage, same in groupby(steps, lambda step: step.stage):
         targets = [step.target for step in same]
-        results += targets[-1:] if stage == "loss" else targets if stage in ("gradient", "update") else []
-    results += [output for output in solved.unrolled.outputs[:-1] if len(solved.unrolled.outputs) <= MOST_STEPS_IN_FULL]
+        if stage == "loss":
+            results.append(targets[-1])
+        elif stage in ("gradient", "update"):
+            results += targets
+    if len(solved.unrolled.outputs) <= MOST_STEPS_IN_FULL:
+        results += solved.unrolled.outputs[:-1]
     chains = []
     for result in dict.fromkeys(results):
         true, carried = solved.unrounded(result.key), solved.key[result.key]

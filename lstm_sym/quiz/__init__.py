@@ -1,1 +1,1 @@
-"""Choosing the exercises of a sheet, storing them, and laying out its pages."""
+"""Choosing the exercises of a sheet, drawing their numbers, and storing them."""

@@ -12,21 +12,24 @@ from lstm_sym.errors import InputError, located
 from lstm_sym.files import checked, read_bytes, read_table, read_text
 from lstm_sym.quiz.stored import Look
 
-Line = Annotated[str, msgspec.Meta(max_length=200)]
-Prose = Annotated[str, msgspec.Meta(max_length=4000)]
+ShortText = Annotated[str, msgspec.Meta(max_length=200)]
+LongText = Annotated[str, msgspec.Meta(max_length=4000)]
 Names = str | list[str]
 
 _LOGO_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")
 
 
 class Blueprint(msgspec.Struct):
-    """Its paths are relative to the file; `read_blueprint` makes them relative to the current folder."""
+    """The keys of an exam's TOML file, with their defaults.
 
-    course: Line = ""
-    title: Line = ""
+    Its paths are relative to the file; `read_blueprint` makes them relative to the current folder.
+    """
+
+    course: ShortText = ""
+    title: ShortText = ""
     date: Any = ""
     duration: Annotated[int, msgspec.Meta(ge=1, le=10_000)] | None = None
-    instructions: Prose | Annotated[list[Prose], msgspec.Meta(max_length=30)] = []
+    instructions: LongText | Annotated[list[LongText], msgspec.Meta(max_length=30)] = []
     logo: str | None = None
     paper: str = "a4"
     lang: str = "en"
@@ -48,6 +51,7 @@ class Blueprint(msgspec.Struct):
 
 
 def read_blueprint(path: Path) -> Blueprint:
+    """Reads and checks an exam's file, and resolves the paths in it."""
     with located(path):
         blueprint = checked(read_table(path), Blueprint)
     for key in ("logo", "roster", "templates"):
@@ -59,22 +63,26 @@ def read_blueprint(path: Path) -> Blueprint:
     return blueprint
 
 
-def as_list(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+def as_list(value: object) -> list[Any]:
+    """Reads a setting that may be one value or several: None → [], "a" → ["a"], ("a", "b") → ["a", "b"]."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def look_of(blueprint: Blueprint) -> Look:
+    """Checks and collects the settings for how pages look, reading the logo and any templates."""
     paper = blueprint.paper.strip().lower()
     if paper not in PAPERS:
         raise InputError(f"paper: '{blueprint.paper}' is not a4, letter or f4")
     if not isinstance(blueprint.date, str | datetime.date) or len(str(blueprint.date)) > 200:
         raise InputError("date: write a date such as 2027-03-01, or any short text in quotation marks")
+    has_time = isinstance(blueprint.date, datetime.datetime)
+    date = f"{blueprint.date:%Y-%m-%d %H:%M}" if has_time else str(blueprint.date)
     return Look(
         course=blueprint.course,
         title=blueprint.title,
-        date=blueprint.date.strftime("%Y-%m-%d %H:%M")
-        if isinstance(blueprint.date, datetime.datetime)
-        else str(blueprint.date),
+        date=date,
         duration=blueprint.duration,
         instructions=[
             line.strip() for text in as_list(blueprint.instructions) for line in text.split("\n\n") if line.strip()
@@ -97,7 +105,10 @@ def _logo(path: Path) -> bytes:
 
 
 def _templates(folder: Path) -> dict[str, str]:
-    """They are stored with the quiz, so that a late student's paper looks like the rest."""
+    """Reads the user's templates, by their path in `folder`.
+
+    They are stored with the quiz, so that a late student's paper looks like the rest.
+    """
     found = {}
     for path in sorted([*folder.glob("*.j2"), *folder.glob("*/*.j2"), *folder.glob("*/*.css")]):
         with located(path):

@@ -41,10 +41,11 @@ class _Repeats:
 
     @property
     def stretch(self) -> int:
+        """How far to widen the ranges of sizes. It grows as repeats pile up."""
         return min(_MOST_STRETCH, 1 + len(self._draws) // _REPEATS_PER_STRETCH)
 
     @property
-    def are_all_there_is(self) -> bool:
+    def is_exhausted(self) -> bool:
         """Whether the same few have come up so often that a new one is unlikely."""
         return len(self._draws) >= min(_MOST_REPEATS, _FEWEST_REPEATS + _REPEATS_PER_QUESTION * len(self._distinct))
 
@@ -106,7 +107,7 @@ def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: Set[str], excl
         if not shared_marks:
             return exercise
         repeats.add(exercise, questions, shared_marks)
-        if repeats.are_all_there_is:
+        if repeats.is_exhausted:
             break
     if repeat := repeats.least_alike():
         return repeat
@@ -138,14 +139,16 @@ def _draw_exercises(quiz: StoredQuiz, sheet: str, excluded_if_pinned: Collection
     seen: set[str] = set()
 
     def drawn(slot: Slot) -> Exercise:
-        exercise = draw_exercise(quiz, slot, sheet, seen, excluded_if_pinned if slot.pinned else quiz.excluded)
+        exercise = draw_exercise(
+            quiz, slot, sheet, seen=seen, excluded=excluded_if_pinned if slot.pinned else quiz.excluded
+        )
         seen.update(sheet_marks(exercise, slot))
         return worth(exercise, slot.points) if slot.points else exercise
 
     exercises = [drawn(slot) for slot in quiz.slots]
     # Last, and after the exercises that they replace, so that no other exercise changes.
     for number, slot in quiz.redraws:
-        if slot.subject == exercises[number - 1].subject != "":
+        if slot.subject and slot.subject == exercises[number - 1].subject:
             seen -= wording_marks(exercises[number - 1])
         exercises[number - 1] = drawn(slot)
     return exercises
@@ -156,5 +159,6 @@ def _without_working(exercise: Exercise) -> Exercise:
 
 
 def _numbered(exercise: Exercise, number: int) -> Exercise:
-    parts = [replace(part, id=f"{number}{lettered(place).lower()}") for place, part in enumerate(exercise.parts)]
+    """Gives the parts their ids: 3a, 3b, … for exercise 3."""
+    parts = [replace(part, id=f"{number}{lettered(index).lower()}") for index, part in enumerate(exercise.parts)]
     return replace(exercise, parts=parts)

@@ -103,6 +103,7 @@ class MakeUp:
         return self._planner_for(self._sheet)
 
     def _planner_for(self, sheet: dict[int, _Trial]) -> Planner:
+        """A planner that knows what these exercises already ask and print."""
         planner = Planner(self._quiz.seed)
         planner.printed |= self._printed
         for trial in sheet.values():
@@ -131,6 +132,7 @@ class MakeUp:
                     return
 
     def _first_new(self, slots: Iterable[Slot], seen: Set[str]) -> _Trial | None:
+        """The first of `slots` whose trial exercise repeats nothing."""
         for slot in slots:
             # Whether a fact is used up does not depend on its place or its points.
             key = msgspec.json.encode(replace(slot, stream="", points=None) if slot.subject else slot)
@@ -142,6 +144,7 @@ class MakeUp:
         return None
 
     def _tried(self, slot: Slot, seen: Set[str]) -> _Trial:
+        """Draws a trial exercise for the slot, to see whether it repeats `seen` or an excluded quiz."""
         # As exclusions, the sheet's other exercises end a hopeless search after a few draws rather than after all.
         avoided = ChainMap(dict.fromkeys(seen, True), self._quiz.excluded)
         try:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.exercises.forms import EASY, HARD, LEVELS, MEDIUM, Form, Stream, equations_fact, novelty_fact
 from lstm_sym.exercises.model import DIFFICULTIES
-from lstm_sym.exercises.topics import topic_named
+from lstm_sym.exercises.topics import own, topic_named
 from lstm_sym.networks.cell import Declaration
 from lstm_sym.networks.cell_file import find_cell, stored_cell
 from lstm_sym.networks.cells import LSTM, RNN
@@ -90,13 +90,12 @@ def final_slots(quiz: StoredQuiz) -> list[Slot]:
 def cells_of(slot: Slot) -> Sequence[Declaration]:
     """The cells whose equations the exercise relies on."""
     if slot.own:
-        from lstm_sym.exercises.topics import own
-
         return own.cells_of(slot.own)
     return form_of(slot).cells(find_cell(slot.cell, None))
 
 
 def _needs_printing(form: Form, cell: Declaration) -> list[Declaration]:
+    """The cells that the form relies on and that students need not know by heart."""
     return [each for each in form.cells(cell) if not each.memorised]
 
 
@@ -126,7 +125,7 @@ class Planner:
             if len(slots) == before:
                 break
         if request.count or not slots:
-            message = _shortage(request, len(slots))
+            message = _shortage_message(request, len(slots))
             if section > 1:
                 message += ". If an earlier section took them, move this one above it"
             raise Shortage(message)
@@ -160,7 +159,7 @@ class Planner:
     def _nearest_slots(self, wish: _Wish, request: Request, stream: str) -> Iterator[Slot]:
         """The free exercises of the wish's topic: by nearest level, then by cell, then by form."""
         rng = Stream(self.seed, "form", stream)
-        forms = [form for form in topic_named(wish.topic).forms if form.name in (request.forms or [form.name])]
+        forms = [form for form in topic_named(wish.topic).forms if not request.forms or form.name in request.forms]
         nearest = sorted(LEVELS, key=lambda level: abs(level - wish.level))
         for level in nearest if request.level is None else [request.level]:
             for cell in dict.fromkeys([wish.cell, *(request.cells or (LSTM, RNN))]):
@@ -226,17 +225,16 @@ def _rounds(request: Request) -> Iterator[list[_Wish]]:
     for turn in counting():
         if topics:
             # The cell slips by one after each cycle of levels, so that every cell meets every level.
+            shift = turn // (len(LEVELS) * len(cells))
             yield [
-                _Wish(topic, (turn + place) % 3, (), cells[(turn + place + turn // (3 * len(cells))) % len(cells)])
-                for place, topic in enumerate(topics)
+                _Wish(topic, level=position % len(LEVELS), cell=cells[(position + shift) % len(cells)])
+                for position, topic in enumerate(topics, turn)
             ]
         else:
             wishes = [wish._replace(forms=()) if turn else wish for wish in _DEFAULT_SHEET]
-            yield (
-                [wish._replace(cell=cells[(turn + place) % len(cells)]) for place, wish in enumerate(wishes)]
-                if request.cells
-                else wishes
-            )
+            if request.cells:
+                wishes = [wish._replace(cell=cells[index % len(cells)]) for index, wish in enumerate(wishes, turn)]
+            yield wishes
 
 
 def in_section_order(slots: Sequence[Slot], request: Request) -> list[Slot]:
@@ -245,11 +243,14 @@ def in_section_order(slots: Sequence[Slot], request: Request) -> list[Slot]:
     return [replace(first, title=request.title), *(replace(slot, title="") for slot in rest)]
 
 
-def _shortage(request: Request, possible: int) -> str:
+def _shortage_message(request: Request, possible: int) -> str:
     wanted = " and ".join(request.topics) or "these topics"
-    wanted += f" in the form {', '.join(request.forms)}" if request.forms else ""
-    wanted += f" at {DIFFICULTIES[request.level]} difficulty" if request.level is not None else ""
-    wanted += f" for {', '.join(cell.name for cell in request.cells)}" if request.cells else ""
+    if request.forms:
+        wanted += f" in the form {', '.join(request.forms)}"
+    if request.level is not None:
+        wanted += f" at {DIFFICULTIES[request.level]} difficulty"
+    if request.cells:
+        wanted += f" for {', '.join(cell.name for cell in request.cells)}"
     if not possible:
         return (
             f"there is no exercise on {wanted} that the sheet does not already ask or answer; "

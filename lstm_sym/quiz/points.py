@@ -11,21 +11,27 @@ _STEPS = [Fraction(1, each) for each in (1, 2, 4, 10, 20, 100, 10_000)]
 
 
 def shared_out(points: float, weights: Sequence[float]) -> list[float]:
-    """In proportion to `weights`, in the roundest steps that leave each share within a third of its due."""
+    """Divides points among parts: 5 by weights [1, 1, 2] gives [1, 1, 3].
+
+    In proportion to `weights`, in the roundest steps that leave each share within a third of its due.
+    """
     total = Fraction(points).limit_denominator(10_000)
     due = [total * Fraction(weight) / Fraction(sum(weights)) for weight in weights]
     for step in _STEPS:
         shares = [share // step * step for share in due]
-        for place in sorted(range(len(due)), key=lambda place: shares[place] - due[place])[
-            : (total - sum(shares)) // step
-        ]:
-            shares[place] += step
+        # What rounding down left over goes to the shares that lost most by it.
+        steps_left = (total - sum(shares)) // step
+        neediest = sorted(range(len(due)), key=lambda index: shares[index] - due[index])
+        for index in neediest[:steps_left]:
+            shares[index] += step
         if sum(shares) == total and all(abs(share - own) <= own / 3 for share, own in zip(shares, due, strict=True)):
             break
     return [int(share) if share.denominator == 1 else float(share) for share in shares]
 
 
 def worth(exercise: Exercise, points: float) -> Exercise:
+    """The exercise with its parts and rubrics rescaled to add up to `points`."""
+
     def scaled(part: Part, share: float) -> Part:
         if not part.rubric or share == part.points:
             return replace(part, points=share)
@@ -36,6 +42,5 @@ def worth(exercise: Exercise, points: float) -> Exercise:
             rubric=[replace(each, points=own) for each, own in zip(part.rubric, shares, strict=True)],
         )
 
-    return replace(
-        exercise, parts=list(map(scaled, exercise.parts, shared_out(points, [part.points for part in exercise.parts])))
-    )
+    part_points = shared_out(points, [part.points for part in exercise.parts])
+    return replace(exercise, parts=list(map(scaled, exercise.parts, part_points)))

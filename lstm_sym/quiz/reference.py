@@ -36,9 +36,8 @@ def formula_sheet_facts(cells: Iterable[Declaration]) -> set[str]:
 def reference(slots: Sequence[Slot], say: Messages, formula_sheet: bool) -> list[Block]:
     """The equations that these exercises need printed."""
     blocks: list[Block] = []
-    for declaration in dict.fromkeys(
-        each for slot in slots for each in cells_of(slot) if formula_sheet or not each.memorised
-    ):
+    needed = [each for slot in slots for each in cells_of(slot) if formula_sheet or not each.memorised]
+    for declaration in dict.fromkeys(needed):
         cell, title = any_size_cell(declaration), variant_title(declaration)
         if any(slot.subject == order_fact(declaration) for slot in slots):
             blocks += [
@@ -49,8 +48,9 @@ def reference(slots: Sequence[Slot], say: Messages, formula_sheet: bool) -> list
             blocks += [Paragraph(f"{title}:"), equation_chains(cell.equations, say)]
         if formula_sheet:
             blocks.append(Chains([["P", write_count(added([group.formula({}) for group in weight_groups(cell)]))]]))
-        blocks += [] if cell.square else variant_notes(declaration, cell, say)
+        if not cell.square:
+            blocks += variant_notes(declaration, cell, say)
     if formula_sheet:
-        (dense,) = weight_groups(dense_cell("linear", True, False))
+        (dense,) = weight_groups(dense_cell("linear", bias=True, square=False))
         blocks.append(Paragraph(say("sheet.formula-sheet", dense=write_count(dense.formula(DENSE_LETTERS)))))
     return blocks

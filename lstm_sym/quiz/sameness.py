@@ -1,7 +1,6 @@
 """Telling when two exercises are the same. Each gets a few short digests, and two that share one are alike."""
 
 import hashlib
-from typing import Any
 
 import msgspec
 
@@ -41,17 +40,17 @@ def question_marks(exercise: Exercise, slot: Slot, say: Messages) -> set[str]:
 def _own_question(drawn: Drawn) -> object:
     """A lecturer's problem is known by its network and input, and a question by its words and right option."""
     if drawn.problem:
-        return _tidied([drawn.problem.get(key) for key in ("x", "input", "layers")])
+        return _normalised([drawn.problem.get(key) for key in ("x", "input", "layers")])
     (part,) = drawn.exercise.parts
-    return _tidied([part.prompt, drawn.answers if part.options else None])
+    return _normalised([part.prompt, drawn.answers if part.options else None])
 
 
-def _tidied(typed: Any) -> object:
+def _normalised(typed: object) -> object:
     """Evens out what retyping may change: the order of keys, 1 or 1.0, capitals and spaces."""
     if isinstance(typed, dict):
-        return [(key, _tidied(typed[key])) for key in sorted(typed)]
+        return [(key, _normalised(typed[key])) for key in sorted(typed)]
     if isinstance(typed, list):
-        return [_tidied(each) for each in typed]
+        return [_normalised(each) for each in typed]
     if isinstance(typed, str):
         return " ".join(typed.casefold().split())
     return int(typed) if isinstance(typed, float) and typed.is_integer() else typed

@@ -13,7 +13,7 @@ from lstm_sym.exercises.topics.own import OwnProblem, OwnQuestion, check_asked
 from lstm_sym.files import checked, read_table
 from lstm_sym.networks.cell_file import find_cell, find_general_cell, stored_cell
 from lstm_sym.networks.layer_entry import PLAIN_TYPES
-from lstm_sym.quiz.blueprint import Line, Names, Prose, as_list
+from lstm_sym.quiz.blueprint import LongText, Names, ShortText, as_list
 from lstm_sym.quiz.planning import Request
 
 _Points = Annotated[float, msgspec.Meta(ge=0.1, le=1000)]
@@ -22,11 +22,11 @@ _MOST_SIZE, _MOST_BY_HAND = 10_000, 4
 
 
 class _Section(msgspec.Struct):
-    title: Line = ""
+    title: ShortText = ""
     points: _Points | None = None
 
 
-class _Generated(_Section):
+class _GeneratedSection(_Section):
     topic: Names = []
     form: Names = []
     cell: Any = None
@@ -35,44 +35,47 @@ class _Generated(_Section):
     sizes: dict[str, int | list[int]] = {}
 
 
-class _Problem(_Section):
+class _ProblemSection(_Section):
     problem: str | dict[str, Any] = ""
     ask: Names = []
-    text: Prose = ""
+    text: LongText = ""
 
 
 class _Criterion(msgspec.Struct):
     points: _Points
-    text: Prose
+    text: LongText
 
 
-class _Question(_Section):
-    question: Prose = ""
-    options: Annotated[list[Prose | int | float], msgspec.Meta(max_length=8)] = []
-    answer: Prose | int | float | bool | None = None
+class _QuestionSection(_Section):
+    question: LongText = ""
+    options: Annotated[list[LongText | int | float], msgspec.Meta(max_length=8)] = []
+    answer: LongText | int | float | bool | None = None
     shuffle: bool = True
-    rubric: Annotated[list[Any], msgspec.Meta(max_length=20)] = []
-    why: Prose = ""
+    rubric: Annotated[list[object], msgspec.Meta(max_length=20)] = []
+    why: LongText = ""
     minutes: _Minutes | None = None
     maths: bool = False
 
 
-def request_of(table: Any, folder: Path, overrides: dict[str, Any]) -> Request:
-    """`overrides` are options, which take the place of a generated section's own keys."""
-    if isinstance(table, dict) and "question" in table:
-        return _question(checked(table, _Question))
-    if isinstance(table, dict) and "problem" in table:
-        return _problem(checked(table, _Problem), folder)
-    for key in table if isinstance(table, dict) else ():
-        if key not in _Generated.__struct_fields__:
-            raise unknown("key", key, [*_Generated.__struct_fields__, "question", "problem"])
-    return _generated(
-        checked(table | overrides if isinstance(table, dict) else table, _Generated),
-        Path() if "cell" in overrides else folder,
-    )
+def request_of(table: object, folder: Path, overrides: dict[str, Any]) -> Request:
+    """Checks one [[section]] of a blueprint, and turns it into a request for the planner.
+
+    Its paths are relative to `folder`. `overrides` are options, which take the place of a generated section's keys.
+    """
+    if isinstance(table, dict):
+        if "question" in table:
+            return _question(checked(table, _QuestionSection))
+        if "problem" in table:
+            return _problem(checked(table, _ProblemSection), folder)
+        for key in table:
+            if key not in _GeneratedSection.__struct_fields__:
+                raise unknown("key", key, [*_GeneratedSection.__struct_fields__, "question", "problem"])
+        table = table | overrides
+    # A cell file that an option names is relative to the current folder.
+    return _generated(checked(table, _GeneratedSection), Path() if "cell" in overrides else folder)
 
 
-def _generated(section: _Generated, folder: Path) -> Request:
+def _generated(section: _GeneratedSection, folder: Path) -> Request:
     topics = [chosen_topic(name, in_blueprint=True) for names in as_list(section.topic) for name in names.split(",")]
     forms, known = as_list(section.form), [form.name for topic in topics for form in topic.forms]
     for form in forms:
@@ -98,6 +101,7 @@ def _generated(section: _Generated, folder: Path) -> Request:
 
 
 def _range(letter: str, size: int | list[int], most: int) -> tuple[int, int]:
+    """Checks a pinned size, and returns it as (low, high)."""
     if letter not in ("m", "n", "k", "T"):
         raise unknown("size", letter, "mnkT")
     bounds = [size, size] if isinstance(size, int) else size
@@ -107,12 +111,19 @@ def _range(letter: str, size: int | list[int], most: int) -> tuple[int, int]:
 
 
 def _own(section: _Section, form: str, contents: msgspec.Struct) -> Request:
+    """A request for one exercise that the lecturer wrote."""
     return Request(
-        ["own"], [form], count=1, points=section.points, title=section.title, own=msgspec.to_builtins(contents)
+        topics=["own"],
+        forms=[form],
+        count=1,
+        points=section.points,
+        title=section.title,
+        own=msgspec.to_builtins(contents),
     )
 
 
-def _problem(section: _Problem, folder: Path) -> Request:
+def _problem(section: _ProblemSection, folder: Path) -> Request:
+    """Reads a lecturer's problem and any cell files that it names, so that the quiz can store them."""
     path = folder / section.problem if isinstance(section.problem, str) else None
     with located(path or "problem"):
         table = read_table(path) if path else section.problem
@@ -128,17 +139,22 @@ def _problem(section: _Problem, folder: Path) -> Request:
     return _own(section, "problem", own)
 
 
-def _question(section: _Question) -> Request:
+def _question(section: _QuestionSection) -> Request:
     if not section.question.strip() or section.answer is None:
         raise InputError("a question needs its text in `question`, and an `answer`")
     options = [str(option) for option in section.options]
     rubric = [checked(each, _Criterion) for each in section.rubric]
-    form = "choice" if options else "statement" if isinstance(section.answer, bool) else "open"
+    if options:
+        form = "choice"
+    elif isinstance(section.answer, bool):
+        form = "statement"
+    else:
+        form = "open"
     if rubric and form != "open":
         raise InputError("only an open question, one with no options, has a rubric")
-    worth = sum(each.points for each in rubric)
-    if rubric and section.points is not None and abs(worth - section.points) > 1e-9:
-        raise InputError(f"the rubric adds up to {worth:g} points, not {section.points:g}")
+    rubric_points = sum(each.points for each in rubric)
+    if rubric and section.points is not None and abs(rubric_points - section.points) > 1e-9:
+        raise InputError(f"the rubric adds up to {rubric_points:g} points, not {section.points:g}")
     answer: str | bool = section.answer if isinstance(section.answer, bool) else str(section.answer)
     if options:
         answer = _right_option(options, str(answer))
@@ -146,16 +162,21 @@ def _question(section: _Question) -> Request:
     texts = [section.question, section.why, str(answer), *options, *(each.text for each in rubric)]
     if section.maths and any(text.count("$") % 2 or text.count("(") + text.count("[") > 60 for text in texts):
         raise InputError("with maths = true, each $ needs its closing $, and a text may have at most 60 brackets")
-    return _own(
-        section,
-        form,
-        OwnQuestion(
-            section.question, answer, options, section.shuffle, criteria, section.why, section.minutes, section.maths
-        ),
+    question = OwnQuestion(
+        question=section.question,
+        answer=answer,
+        options=options,
+        shuffle=section.shuffle,
+        rubric=criteria,
+        why=section.why,
+        minutes=section.minutes,
+        maths=section.maths,
     )
+    return _own(section, form, question)
 
 
 def _right_option(options: list[str], answer: str) -> str:
+    """The option that `answer` names, by its letter or its text."""
     if len(set(options)) < len(options) or len(options) < 2:
         raise InputError("give at least two options, all different")
     letters = LETTERS[: len(options)]

@@ -15,7 +15,10 @@ _MOST_SHOWN = 300
 
 
 def feedback_page(quiz: StoredQuiz, paper: Paper, result: SheetResult, working: bool) -> Document:
-    """Without `working` it holds no question and no right answer, and no page ever holds the seed."""
+    """One student's total, and a verdict on each of their answers.
+
+    Without `working` it holds no question and no right answer, and no page ever holds the seed.
+    """
     say = quiz.say
     total = say(
         "feedback.total" if result.complete else "feedback.so-far",
@@ -25,19 +28,21 @@ def feedback_page(quiz: StoredQuiz, paper: Paper, result: SheetResult, working: 
     blocks: list[Block] = [Paragraph(total)]
     if result.adjustments:
         blocks.append(Bullets(result.adjustments))
-    blocks += reference_blocks(quiz, say) if working else []
+    if working:
+        blocks += reference_blocks(quiz, say)
     for number, exercise in enumerate(paper.exercises, 1):
-        blocks += question_blocks(number, exercise, say) if working else [exercise_heading(number, exercise, say)]
-        blocks.append(_verdicts(exercise, result, working, say))
-        blocks += working_blocks(exercise, say) if working else []
-    title, who = (
-        say("feedback.title", title=title_of(quiz, say)),
-        plain(" ".join(filter(None, [result.student, result.name]))),
-    )
+        verdicts = _verdicts(exercise, result, working, say)
+        if working:
+            blocks += [*question_blocks(number, exercise, say), verdicts, *working_blocks(exercise, say)]
+        else:
+            blocks += [exercise_heading(number, exercise, say), verdicts]
+    title = say("feedback.title", title=title_of(quiz, say))
+    who = plain(" ".join(filter(None, [result.student, result.name])))
     return say.document(title, blocks, subtitle=who, footer=who)
 
 
 def verdict(result: PartResult, say: Messages) -> Text:
+    """A part's result in a word or two, such as correct or partly right."""
     if not result.max_score:
         return say("verdict.void")
     is_partial = result.status == Status.INCORRECT and result.score > 0
@@ -48,14 +53,12 @@ def _verdicts(exercise: Exercise, result: SheetResult, working: bool, say: Messa
     def row(part: Part) -> list[Text]:
         marked = result.parts[part.id]
         typed = " ".join(marked.typed.split())
-        typed = "".join(filter(str.isprintable, typed[:_MOST_SHOWN])) + ("…" if typed[_MOST_SHOWN:] else "")
+        typed = "".join(filter(str.isprintable, typed[:_MOST_SHOWN])) + ("…" if len(typed) > _MOST_SHOWN else "")
         ruling = say("ruling.reason", reason=plain(marked.ruling)) if marked.ruling else ""
         remarks = [f"**{verdict(marked, say)}**", marked.message, ruling, part.why if working else ""]
-        asked = (
-            f"({part_letter(part)}) {part.prompt}"
-            if working and not part.options and len(exercise.parts) > 1
-            else f"({part_letter(part)})"
-        )
+        asked = f"({part_letter(part)})"
+        if working and not part.options and len(exercise.parts) > 1:
+            asked += f" {part.prompt}"
         key = [kind_of(part).show_key(say)] if working else []
         return [
             asked,

@@ -10,7 +10,7 @@ from lstm_sym.people.names import LEAST_FIT, name_fit
 from lstm_sym.people.spellings import one_spelling_each
 from lstm_sym.reports.marks_file import Grade, MarksFile
 from lstm_sym.reports.standing import DID_NOT_SIT
-from lstm_sym.reports.tables import Cell, Rows
+from lstm_sym.reports.tables import CellValue, SpreadsheetRows
 
 Keep = Literal["last", "best"]
 KEEPS: tuple[Keep, ...] = ("last", "best")
@@ -25,7 +25,8 @@ class Column:
     max_score: float
     grades: dict[str, Grade]
 
-    def score(self, student: str) -> Cell:
+    def score(self, student: str) -> CellValue:
+        """The student's points, or an empty cell if they have no final mark."""
         share = self.grades[student].share if student in self.grades else None
         return "" if share is None else round(share * self.max_score, 2)
 
@@ -53,7 +54,7 @@ def _column(files: Sequence[MarksFile], spellings: Mapping[str, str], keep: Keep
         by_student[spellings[grade.student]].append(grade)
     sat_twice = [student for student, own in by_student.items() if len(_sittings(own)) > 1]
     if sat_twice:
-        listed = ", ".join(sat_twice[:10]) + (", …" if sat_twice[10:] else "")
+        listed = ", ".join(sat_twice[:10]) + (", …" if len(sat_twice) > 10 else "")
         warn(f"{len(sat_twice)} sat both an exam and its make-up, and keep the {keep} mark: {listed}")
     return Column(
         files[0].title, max_score, {student: _kept(student, own, keep) for student, own in by_student.items()}
@@ -65,24 +66,28 @@ def _sittings(grades: Sequence[Grade]) -> list[Grade]:
 
 
 def _kept(student: str, grades: Sequence[Grade], keep: Keep) -> Grade:
-    """An absence never replaces a mark. An unfinished mark holds back the result, if it could be the one to count."""
+    """The grade that counts, of a student's grades in an exam and its make-ups.
+
+    An absence never replaces a mark. An unfinished mark holds back the result, if it could be the one to count.
+    """
     sat = _sittings(grades) or grades
     kept = sat[-1] if keep == "last" else max(sat, key=lambda grade: (grade.share is None, grade.share or 0))
-    return replace(kept, student=student, name=_first_name(grades), group=_first_group(grades))
+    return replace(kept, student=student, name=_known_name(grades), group=_known_group(grades))
 
 
-def _first_name(grades: Sequence[Grade]) -> str:
+def _known_name(grades: Sequence[Grade]) -> str:
     return next((grade.name for grade in grades if grade.name), "")
 
 
-def _first_group(grades: Sequence[Grade]) -> str:
+def _known_group(grades: Sequence[Grade]) -> str:
     return next((grade.group for grade in grades if grade.group), "")
 
 
-def one_exam_table(column: Column, layout: str, title: str) -> Rows:
+def one_exam_table(column: Column, layout: str, title: str) -> SpreadsheetRows:
+    """One exam's grades, laid out plainly or for import into Moodle or Canvas."""
     scores = [(grade, column.score(student)) for student, grade in column.grades.items()]
     if layout == "plain":
-        rows: Rows = [
+        rows: SpreadsheetRows = [
             [grade.student, grade.name, score, column.max_score, grade.status, grade.source, grade.group]
             for grade, score in scores
         ]
@@ -92,19 +97,21 @@ def one_exam_table(column: Column, layout: str, title: str) -> Rows:
     if layout == "moodle":
         return [["ID number", "Full name", title], *([grade.student, grade.name, score] for grade, score in final)]
     # Canvas matches its own ID first, so that column stays empty and the student number is the SIS User ID.
-    header: Rows = [
+    header: SpreadsheetRows = [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title],
         ["Points Possible", "", "", "", "", column.max_score],
     ]
     return [*header, *([grade.name, "", grade.student, "", grade.group, score] for grade, score in final)]
 
 
-def side_by_side_table(columns: Sequence[Column]) -> Rows:
+def side_by_side_table(columns: Sequence[Column]) -> SpreadsheetRows:
     """A column for each exam. A student without a mark has the reason in its place, and then no total."""
     titles = [f"{column.title} ({column.max_score:g})" for column in columns]
     if len(set(titles)) < len(titles):
         titles = [f"{number}. {title}" for number, title in enumerate(titles, 1)]
-    table: Rows = [["student", "name", "class", *titles, f"total ({sum(each.max_score for each in columns):g})"]]
+    table: SpreadsheetRows = [
+        ["student", "name", "class", *titles, f"total ({sum(each.max_score for each in columns):g})"]
+    ]
     for student in dict.fromkeys(student for column in columns for student in column.grades):
         grades = [column.grades[student] for column in columns if student in column.grades]
         scores = [column.score(student) for column in columns]
@@ -113,5 +120,5 @@ def side_by_side_table(columns: Sequence[Column]) -> Rows:
             column.grades[student].status if score == "" and student in column.grades else score
             for column, score in zip(columns, scores, strict=True)
         ]
-        table.append([student, _first_name(grades), _first_group(grades), *cells, total])
+        table.append([student, _known_name(grades), _known_group(grades), *cells, total])
     return table

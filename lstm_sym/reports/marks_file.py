@@ -21,6 +21,8 @@ _TWINS = {"marks.csv": "marks.xlsx", "marks.xlsx": "marks.csv"}
 
 @dataclass(frozen=True)
 class Grade:
+    """One student's row of a marks file."""
+
     student: str
     name: str
     group: str
@@ -32,13 +34,15 @@ class Grade:
 
 @dataclass(frozen=True)
 class MarksFile:
+    """The grades read from one marks.csv or marks.xlsx."""
+
     title: str
     max_score: float | None
     grades: list[Grade]
 
 
 def read_marks(place: Path) -> MarksFile:
-    """From a quiz folder, a marks folder, or a marks.csv or marks.xlsx."""
+    """Reads the marks in a quiz folder, a marks folder, or a marks.csv or marks.xlsx."""
     if (place / "teacher").is_dir():
         place = newest(place / "teacher" / "marks")
         if not place.is_dir():
@@ -52,7 +56,8 @@ def read_marks(place: Path) -> MarksFile:
     edited = [name for name in changed_files(folder, written_files(folder)) if name in _TWINS]
     if place.is_dir():
         # The lecturer means the file that they edited.
-        place = folder / (edited or [name for name in _TWINS if (folder / name).exists()] or ["marks.csv"])[0]
+        present = [name for name in _TWINS if (folder / name).exists()]
+        place = folder / (edited or present or ["marks.csv"])[0]
     with located(place):
         marks = _read(place, title)
     if edited and (twin := folder / _TWINS.get(place.name, "")).is_file():
@@ -66,18 +71,22 @@ def read_marks(place: Path) -> MarksFile:
 
 
 def _require_up_to_date(folder: Path) -> None:
+    """Refuses marks that a later run replaced, or whose rulings or own responses have changed since."""
     if later := replaced_by(folder):
         raise InputError(f"is out of date, since a later `check` wrote {later}; give that instead")
     origin = origin_of(folder)
-    for name in changed_files(folder, origin.own):
-        changed = os.path.normpath(folder / name)
+    if names := changed_files(folder, origin.own):
+        changed = os.path.normpath(folder / names[0])
         raise InputError(f"is out of date, since {changed} has changed; run `lstm-quiz check` again")
     for name in changed_files(folder, origin.others):
         warn(f"{os.path.normpath(folder / name)} has changed since {folder} was marked from it")
 
 
 def _check_edits(grades: list[Grade], others: list[Grade], twin: str, is_twin_edited: bool) -> None:
-    """marks.csv and marks.xlsx start out the same, so each shows what was edited in the other."""
+    """Reports a person's edits to a marks file, and refuses those that would be lost.
+
+    marks.csv and marks.xlsx start out the same, so each shows what was edited in the other.
+    """
     own, other = ({grade.student.lstrip("0"): grade for grade in each} for each in (grades, others))
     differing = []
     for student in {**own, **other}:
@@ -116,10 +125,11 @@ def _read(path: Path, title: str) -> MarksFile:
         with located(place):
             if not _is_a_student(cells, usual_max):
                 warn(f"{path}: {place} ({cells['student'] or cells['name']}) is no student's, and is left out")
-            elif (grade := _grade(cells | {"max_score": cells["max_score"] or usual_max}, path)).student in grades:
+                continue
+            grade = _grade(cells | {"max_score": cells["max_score"] or usual_max}, path)
+            if grade.student in grades:
                 raise InputError(f"{grade.student} has a second row")
-            else:
-                grades[grade.student] = grade
+            grades[grade.student] = grade
     if "class" not in map(str.lower, grids[0].header):
         grades |= _absent_in_first_format(path, grades)
     return MarksFile(title, _number(usual_max) if usual_max else None, list(grades.values()))
@@ -155,8 +165,10 @@ def _grade(cells: Mapping[str, str], path: Path) -> Grade:
         score, most = _number(cells["score"]), _number(cells["max_score"])
         if not 0 <= score <= most or not most:
             raise InputError(f"the score {score:g} is not between 0 and {most:g}")
+        share = score / most
         # A score that was typed in by hand settles whatever the student was waiting for.
-        share, status = score / most, status if status == Standing.TO_REVIEW else Standing.FINAL
+        if status != Standing.TO_REVIEW:
+            status = Standing.FINAL
     return Grade(
         student=student_id(cells["student"]),
         name=cells["name"].lstrip("'"),

@@ -27,7 +27,7 @@ class Origin(msgspec.Struct, frozen=True):
     others: dict[str, str] = {}
 
     def seen_from(self, folder: Path) -> "Origin":
-        """With its absolute paths made relative to the folder, so that they survive a move."""
+        """A copy whose absolute paths are made relative to `folder`, so that they survive a move."""
         own, others = (
             {_relative(path, folder): digest for path, digest in inputs.items()} for inputs in (self.own, self.others)
         )
@@ -40,11 +40,12 @@ def _relative(path: str, folder: Path) -> str:
 
 
 def digest_of(path: Path) -> str:
-    """Empty if there is no such file."""
+    """A file's SHA-256, or "" if there is no such file."""
     return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
 
 
 def origin_of(folder: Path) -> Origin:
+    """Reads what a folder's marks were made from. Empty if that record is missing or damaged."""
     try:
         return msgspec.json.decode((folder / ORIGIN_FILE).read_bytes(), type=Origin)
     except (OSError, msgspec.DecodeError):
@@ -52,7 +53,7 @@ def origin_of(folder: Path) -> Origin:
 
 
 def changed_files(folder: Path, digests: Mapping[str, str]) -> list[str]:
-    """Those that are still there, with other contents."""
+    """The files in `digests` that are still there, but with other contents."""
     return [name for name, digest in digests.items() if digest_of(folder / name) not in ("", digest)]
 
 
@@ -119,6 +120,7 @@ def write_run(folder: Path, fill: Callable[[Path], None], may_move_on: bool) -> 
 
 
 def _target(folder: Path, names: Iterable[str], may_move_on: bool) -> Path:
+    """The folder to write `names` into: the usual one, or the next numbered one if a person has edited that."""
     last = newest(folder) if may_move_on else folder
     written = written_files(last)
     if not written and not may_move_on:

@@ -14,13 +14,18 @@ from lstm_sym.people.ids import in_natural_order
 from lstm_sym.quiz.stored import StoredQuiz
 from lstm_sym.responses.notices import gravest_first
 
-_BINS, _BAR, _HEIGHT = 10, 15, 45
+_BINS = 10
+_BAR, _HEIGHT = 15, 45  # the histogram's bar width and height, in millimetres
 _MOST_MISTAKES = 10
-_HARD, _WEAK = 0.4, 0.1
+_HARD = 0.4  # a part is flagged if its mean share of the points is lower
+_WEAK = 0.1  # or if its discrimination is lower
 
 
 def report_page(quiz: StoredQuiz, marks: ClassMarks) -> Document:
-    """Absent students, and those whose answers are held, are in none of its figures."""
+    """The lecturer's report on a class: scores, common mistakes, statistics for each part, and notices.
+
+    Absent students, and those whose answers are held, are in none of its figures.
+    """
     say = quiz.say
     marked = [result for result in marks.students if not (result.absent or result.held)]
     done = [result for result in marked if result.complete]
@@ -70,15 +75,22 @@ def _by_class(marks: ClassMarks, say: Messages) -> Table:
 def _histogram(results: Sequence[SheetResult], say: Messages) -> Figure:
     counts = Counter(min(_BINS - 1, int(_BINS * result.score / result.max_score + 1e-9)) for result in results)
     floor, shapes = _HEIGHT + 6, []
-    for place, count in sorted(counts.items()):
-        x, height = 5 + _BAR * (place + 0.5), round(_HEIGHT * count / max(counts.values()), 2)
+    for index, count in sorted(counts.items()):
+        x, height = 5 + _BAR * (index + 0.5), round(_HEIGHT * count / max(counts.values()), 2)
         shapes += [
-            Shape("box", x, floor - height / 2, "", _BAR - 1, height),
+            Shape("box", x, floor - height / 2, width=_BAR - 1, height=height),
             Shape("label", x, floor - height - 3, str(count)),
         ]
-    shapes += [Shape("label", 5 + _BAR * place, floor + 4, f'"{100 * place // _BINS}%"') for place in range(_BINS + 1)]
+    shapes += [Shape("label", 5 + _BAR * index, floor + 4, f'"{100 * index // _BINS}%"') for index in range(_BINS + 1)]
     axis = Wire([(5, floor), (5 + _BAR * _BINS, floor)], arrow=False)
-    return Figure("scores", say("report.histogram"), 10 + _BAR * _BINS, floor + 7, shapes, [axis])
+    return Figure(
+        name="scores",
+        caption=say("report.histogram"),
+        width=10 + _BAR * _BINS,
+        height=floor + 7,
+        shapes=shapes,
+        wires=[axis],
+    )
 
 
 def _mistakes(results: Sequence[SheetResult], say: Messages) -> Block:
@@ -108,6 +120,7 @@ def _discrimination(own: Sequence[float], totals: Sequence[float]) -> float | No
 
 
 def _parts(quiz: StoredQuiz, results: Sequence[SheetResult], say: Messages) -> Table:
+    """A table of each part's mean score, discrimination and blanks, which flags the hard and the weak."""
     totals = {each.student: sum(part.score for part in each.parts.values()) for each in results if each.complete}
     rows = []
     for exercise in quiz.sheets[0].exercises:
@@ -119,18 +132,18 @@ def _parts(quiz: StoredQuiz, results: Sequence[SheetResult], say: Messages) -> T
             ]
             share = statistics.fmean(each.parts[part.id].score for each in counted) / part.points if counted else None
             done = [each for each in counted if each.student in totals]
-            separates = _discrimination(
+            discrimination = _discrimination(
                 [each.parts[part.id].score for each in done], [totals[each.student] for each in done]
             )
             flags = []
             if share is not None and share < _HARD:
                 flags.append(say("report.hard"))
-            if separates is not None and separates < _WEAK:
+            if discrimination is not None and discrimination < _WEAK:
                 flags.append(say("report.weak"))
             blank = sum(each.parts[part.id].status == Status.BLANK for each in counted)
             numbers = [
                 "–" if share is None else f"{share:.0%}",
-                "–" if separates is None else f"{separates:.2f}",
+                "–" if discrimination is None else f"{discrimination:.2f}",
                 str(blank),
             ]
             rows.append([part.id, say(f"topic.{exercise.topic}"), *numbers, ", ".join(flags)])

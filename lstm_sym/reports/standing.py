@@ -6,6 +6,8 @@ from lstm_sym.marking.results import SheetResult, Status
 
 
 class Standing(StrEnum):
+    """Whether a student's mark is final, and if not, why."""
+
     FINAL = "final"
     TO_REVIEW = "to review"  # it has a mark, in which unreadable answers count 0
     INCOMPLETE = "incomplete"

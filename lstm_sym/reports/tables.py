@@ -8,38 +8,39 @@ from lstm_sym.quiz.stored import StoredQuiz
 from lstm_sym.reports.standing import Standing, standing_of
 from lstm_sym.responses.notices import gravest_first
 
-Cell = str | float
-Rows = list[Sequence[Cell]]
+CellValue = str | float
+SpreadsheetRows = list[Sequence[CellValue]]
 
 MARKS_HEADER = ("student", "name", "sheet", "score", "max_score", "status", "score_so_far", "class")
 
 
-def marks_table(quiz: StoredQuiz, marks: ClassMarks) -> Rows:
-    """Everyone has a row, but only a complete total stands in the score column."""
+def marks_table(quiz: StoredQuiz, marks: ClassMarks) -> SpreadsheetRows:
+    """The rows of marks.csv. Everyone has one, but only a complete total stands in the score column."""
     parts = [part.id for part in quiz.sheets[0].parts]
-    table: Rows = [[*MARKS_HEADER, *parts], *map(_marks_row, marks.students)]
+    table: SpreadsheetRows = [[*MARKS_HEADER, *parts], *map(_marks_row, marks.students)]
     for each in marks.unmarked:
         standing = Standing.NOT_MARKED if each.is_held else Standing.NO_RESPONSE
         table.append([each.student, each.name, "", "", "", standing, "", each.group, *[""] * len(parts)])
     return table
 
 
-def _marks_row(result: SheetResult) -> list[Cell]:
+def _marks_row(result: SheetResult) -> list[CellValue]:
     score = round(result.score, 2) if result.complete else ""
     so_far = "" if result.complete or not result.is_marked else round(result.score, 2)
-    scores: list[Cell] = [
+    scores: list[CellValue] = [
         "" if result.absent or part.status == Status.PENDING else round(part.score, 2) for part in result.parts.values()
     ]
     who = [result.student, result.name, result.sheet]
     return [*who, score, result.max_score, standing_of(result), so_far, result.group, *scores]
 
 
-def answers_table(quiz: StoredQuiz, marks: ClassMarks) -> Rows:
+def answers_table(quiz: StoredQuiz, marks: ClassMarks) -> SpreadsheetRows:
+    """What each student typed for each part."""
     rows = ([result.student, *(part.typed for part in result.parts.values())] for result in marks.students)
     return [["student", *(part.id for part in quiz.sheets[0].parts)], *rows]
 
 
-def attention_table(marks: ClassMarks, status: Status) -> Rows:
+def attention_table(marks: ClassMarks, status: Status) -> SpreadsheetRows:
     """The parts of this status, which wait for the lecturer."""
     rows = (
         [result.student, result.name, result.sheet, name, part.typed, part.message]
@@ -50,7 +51,7 @@ def attention_table(marks: ClassMarks, status: Status) -> Rows:
     return [["student", "name", "sheet", "part", "typed", "reason"], *rows]
 
 
-def held_table(marks: ClassMarks) -> Rows:
+def held_table(marks: ClassMarks) -> SpreadsheetRows:
     """The responses that wait for a ruling, each under the code that the ruling gives as its `row`."""
     rows = (
         [response.code, response.place, response.student, response.name, response.sheet, held.kind, held.why]
@@ -60,5 +61,5 @@ def held_table(marks: ClassMarks) -> Rows:
     return [["row", "place", "student", "name", "sheet", "kind", "reason"], *rows]
 
 
-def notices_table(marks: ClassMarks) -> Rows:
+def notices_table(marks: ClassMarks) -> SpreadsheetRows:
     return [["kind", "student", "message"], *gravest_first(marks.notices)]
