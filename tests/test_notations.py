@@ -159,14 +159,49 @@ def test_a_gradient_lies_as_its_weight_was_typed():
     assert np.allclose(joined["grad(W)"], np.hstack([usual["grad(Whh)"], usual["grad(Wxh)"]]))
 
 
+@pytest.mark.parametrize(
+    ("notation", "weights"),
+    [
+        ('[symbols]\nWxh = "U"\nWhh = "W"\nbh = "b"', "U = 0.5, W = 0.8, b = 0.1"),
+        ('[joined]\n"Wx*" = "W_*"\n"Wh*" = "W_*"', "Wh = [0.5, 0.8], bh = 0.1"),
+        ('[symbols]\nWxh = "W_hh"\nWhh = "W_xh"', "Whh = 0.5, Wxh = 0.8, bh = 0.1"),
+    ],
+    ids=["goodfellow", "input-first", "ours-swapped"],
+)
+def test_weights_are_read_by_the_lecturers_own_notation(notation, weights, tmp_path):
+    (tmp_path / "mine.toml").write_text(notation, encoding="utf-8")
+    problem = f'x = [[1], [2]]\nlayers = [{{type = "rnn", weights = {{{weights}}}}}]'
+    (tmp_path / "plain.toml").write_text(problem, encoding="utf-8")
+    (tmp_path / "naming.toml").write_text(f'notation = "mine.toml"\n{problem}', encoding="utf-8")
+    last = f"{np.tanh(1.1 + 0.8 * np.tanh(0.6)):.4f}"
+    assert solve(tmp_path / "plain.toml", notation=tmp_path / "mine.toml").printed["h(2)"] == [last]
+    assert solve(tmp_path / "naming.toml").printed["h(2)"] == [last]
+    quiz = generate(exam(tmp_path, 'notation = "mine.toml"\n[[section]]\nproblem = "plain.toml"'))
+    after_a_slip = quiz.check({"1a": "0.5", "1b": f"{np.tanh(1.1 + 0.8 * 0.5):.4f}"})
+    assert (quiz.sheets[0].parts[-1].answer, after_a_slip.parts["1b"].status) == ([last], "follow-through")
+
+
+def test_a_matrix_on_both_sides_is_refused():
+    with pytest.raises(InputError, match="U is laid out in two ways"):
+        derive({"name": "c", "equations": ["h(t) = tanh(W·x(t) + U·h(t-1) + h(t-1)·U)"]})
+
+
 def test_one_unit_needs_no_brackets():
     layer = {"type": "rnn", "weights": {"Wxh": [0.7, 0.5], "Whh": 0.1, "bxh": 0.15}}
     dense = {"type": "dense", "weights": {"Why": 2, "bhy": 0.5}}
     assert solve({"x": [[1, 2]], "layers": [layer, dense]}).values["output"] == pytest.approx([2 * np.tanh(1.85) + 0.5])
 
 
-def test_a_cell_in_ngs_symbols_gets_every_calculation():
-    equations = ["Γu = σ(Wu·[a<t-1>, x<t>] + bu)", "a<t> = Γu ⊙ tanh(Wc·[a<t-1>, x<t>] + bc) + (1 - Γu) ⊙ a<t-1>"]
+@pytest.mark.parametrize(
+    "equations",
+    [
+        ["Γu = σ(Wu[a<t-1>, x<t>] + bu)", "a<t> = Γu ⊙ tanh(Wc·[a<t-1>, x<t>] + bc) + (1 - Γu) ⊙ a<t-1>"],
+        ["H_t = tanh(X_t·W_xh + H_{t-1}·W_hh + b_h)"],
+        ["s(t) = tanh([x(t), s(t-1)]·W + b)"],
+    ],
+    ids=["ng", "d2l", "joined-rows"],
+)
+def test_a_cell_in_other_symbols_gets_every_topic(equations):
     topics = "parameters,formula,shapes,equations,forward,concepts,backprop,find-the-error"
     quiz = generate(seed=1, cells=[{"name": "mine", "equations": equations}], topics=topics, count=32)
     result = quiz.check({part.id: typed(part.answer) for part in quiz.sheets[0].parts})
@@ -180,6 +215,9 @@ def test_a_cell_in_ngs_symbols_gets_every_calculation():
         ('[symbols]\nhh = "a"', "unknown name 'hh'"),
         ('[symbols]\nn = "d"', "keep their letters"),
         ('[symbols]\nh = "x"', "prints both"),
+        ('[symbols]\ny = "o"', "prints both"),
+        ('[joined]\n"Wx*" = "W"\n"Wh*" = "W"', "prints both"),
+        ('[symbols]\nh = "t"', "already means something"),
         ("[symbols]\nh = '$#eval(1)$'", "is not a symbol"),
     ],
 )

@@ -84,9 +84,16 @@ def test_every_expression_gives_its_value(name):
     solution = solve(EXAMPLES / f"{name}.toml")
     assert solution.expressions.keys() == solution.values.keys()
     for quantity in random.Random(name).choices(list(solution.values), k=12):
-        value = solution.expressions[quantity].subs(solution.given).doit()
-        entries = [float(entry.evalf()) for entry in (value.as_explicit() if value.is_Matrix else [value])]
+        value = solution.expressions[quantity].subs(solution.given)
+        entries = [float(entry) for entry in (value if value.is_Matrix else [value])]
         assert entries == pytest.approx(np.ravel(solution.values[quantity]).tolist()), quantity
+
+
+def test_differentiating_an_expression_gives_the_gradient():
+    solution = solve(EXAMPLES / "rnn-softmax.toml")
+    outputs = dict(zip(sympy.symbols("output[0] output[1]"), solution.expressions["output"], strict=True))
+    slope = solution.expressions["loss"].subs(outputs).diff(sympy.Symbol("Why[1,2]"))
+    assert float(slope.subs(solution.given)) == pytest.approx(solution.values["grad(Why)"][1][2])
 
 
 @pytest.mark.parametrize("name", ["δ", "u0", "u1", "net", "grad", "new", "A", "P", "E"])

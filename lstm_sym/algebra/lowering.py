@@ -1,7 +1,6 @@
 """Between our written-order nodes and ordinary SymPy, which does the algebra."""
 
-from collections.abc import Callable, Mapping
-from decimal import Decimal
+from collections.abc import Callable
 
 import sympy
 
@@ -43,47 +42,29 @@ def multiplied_out(polynomial: sympy.Poly, product: type[nodes.Multiplication] =
     return added(terms)
 
 
-def as_sympy_value(entries: tuple[Decimal, ...], shape: tuple[int, ...]) -> sympy.Expr:
-    """A number as a Float, and a vector or matrix as a Matrix of them. A vector is a column."""
-    floats = [sympy.Float(float(entry)) for entry in entries]
-    return sympy.ImmutableMatrix(shape[0], len(floats) // shape[0], floats) if shape else floats[0]
-
-
-def with_matrices(node: Node, symbols: Mapping[str, sympy.Expr]) -> sympy.Expr:
-    """`node` as a SymPy matrix expression. `symbols` has a MatrixSymbol or a Symbol for each variable, by key."""
+def with_matrices(node: Node, matrices: Callable[[Var], sympy.Matrix]) -> sympy.Matrix:
+    """`node` as a SymPy matrix, written out entry by entry. A vector is a column, and a number 1×1."""
     if isinstance(node, Var):
-        return symbols[node.key]
+        return matrices(node)
     if isinstance(node, Num):
-        return as_sympy_value(*node.value) if node.value.shape else node.doit()
-    args = [with_matrices(arg, symbols) for arg in node.args]
-    matrices = [arg for arg in args if arg.is_Matrix]
-    if not matrices or isinstance(node, nodes.Negated | nodes.MatrixProduct | nodes.Transposed):
-        return args[0] * args[1] if isinstance(node, nodes.MatrixProduct) else node.ordinary(*args)
+        return sympy.Matrix([[sympy.Rational(str(entry)) for entry in row] for row in node.value.rows()])
+    first, *others = args = [with_matrices(arg, matrices) for arg in node.args]
     match node:
-        case nodes.Addition():
-            ones = sympy.ImmutableMatrix.ones(*matrices[0].shape)
-            return sympy.MatAdd(*(arg if arg.is_Matrix else arg * ones for arg in args))
-        case nodes.Multiplication():
-            product = sympy.HadamardProduct(*matrices) if matrices[1:] else matrices[0]
-            return sympy.Mul(*(arg for arg in args if not arg.is_Matrix)) * product
-        case functions.Entrywise():
-            entry = sympy.Dummy("u")
-            return matrices[0].applyfunc(sympy.Lambda(entry, node.ordinary(entry)))
-    return _entry_by_entry(node, [list(arg.as_explicit()) if arg.is_Matrix else [arg] for arg in args])
-
-
-def _entry_by_entry(node: Node, args: list[list[sympy.Expr]]) -> sympy.Expr:
-    """The operations that SymPy has no matrix expression for. `args` are the entries of each argument."""
-    match node:
+        case nodes.MatrixProduct():
+            return first * others[0]
+        case nodes.Transposed():
+            return first.T
         case nodes.Total():
-            return sympy.Add(*args[0])
+            return sympy.Matrix([sympy.Add(*first)])
         case nodes.Joined():
-            return sympy.ImmutableMatrix([entry for arg in args for entry in arg])
+            return sympy.Matrix.vstack(*args)
+        case nodes.SideBySide():
+            return sympy.Matrix.hstack(*args)
         case nodes.Slice():
-            return sympy.ImmutableMatrix(args[0][args[1][0] - 1 : args[2][0]])
-        case nodes.Quotient():
-            return sympy.ImmutableMatrix([above / below for above, below in zip(*args, strict=True)])
+            return first[others[0][0] - 1 : others[1][0], :]
         case functions.Softmax():
-            powers = [sympy.exp(score) for score in args[0]]
-            return sympy.ImmutableMatrix([power / sympy.Add(*powers) for power in powers])
-    raise TypeError(f"{type(node).__name__} has no matrix form")
+            return first.applyfunc(sympy.exp) / sympy.Add(*first.applyfunc(sympy.exp))
+    # The rest go entry by entry, and a single number stands for every entry.
+    largest = max(args, key=len)
+    entries = [node.ordinary(*(arg[place % len(arg)] for arg in args)) for place in range(len(largest))]
+    return sympy.Matrix(*largest.shape, entries)

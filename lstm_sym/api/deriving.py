@@ -46,7 +46,7 @@ class Derivation(Page):
         for weight in shown_weights(cell, writer_for(COURSE)):
             lengths = tuple(map(lowered, weight.lengths({})))
             name, _ = split_block(weight.blocks[0].name)
-            shapes[name] = lengths[::-1] if is_typed_by_rows(weight.blocks[0].name, cell, False) else lengths
+            shapes[name] = lengths[::-1] if is_typed_by_rows(weight.blocks[0].name, cell, COURSE) else lengths
         return shapes
 
     def document(self) -> Document:

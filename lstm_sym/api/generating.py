@@ -81,6 +81,6 @@ def generate(
     requests = []
     for section, place in zip(sections, places, strict=True):
         with located(place):
-            requests.append(request_of(section, Path(blueprint or "").parent, overrides))
+            requests.append(request_of(section, Path(blueprint or "").parent, overrides, exam.notation))
     owners = sheet_owners(exam)
     return Quiz(with_sheets(compose(exam, requests, places), owners, progress), formats=exam.formats)

@@ -20,7 +20,7 @@ from lstm_sym.document.messages import Messages, messages
 from lstm_sym.errors import located, whole_number
 from lstm_sym.files import parse_table, read_table, read_text
 from lstm_sym.networks.cell_file import notation_for
-from lstm_sym.networks.problem import read_problem
+from lstm_sym.networks.problem import read_problem, with_notation_inside
 from lstm_sym.pages.solution_page import solution_page
 
 
@@ -74,10 +74,12 @@ def solve(
     """Works through a problem file, its contents as a dict, or a Keras or PyTorch model's file."""
     whole_number("decimals", decimals, limits.SOLVE_DECIMALS)
     if isinstance(problem, dict):
-        return _solution(solve_problem(read_problem(_as_problem(problem), Path()), decimals), lang, notation)
+        table = with_notation_inside(_as_problem(problem), Path(), notation)
+        return _solution(solve_problem(read_problem(table, Path()), decimals), lang, notation)
     path = Path(problem)
     with located(path):
-        solved = solve_problem(read_problem(_table_in(path), path.parent), decimals)
+        table = with_notation_inside(_table_in(path), path.parent, notation)
+        solved = solve_problem(read_problem(table, path.parent), decimals)
     return _solution(solved, lang, notation)
 
 

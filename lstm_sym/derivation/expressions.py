@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import sympy
 
-from lstm_sym.algebra.lowering import as_sympy_value, lowered, with_matrices
+from lstm_sym.algebra.lowering import lowered, with_matrices
 from lstm_sym.algebra.nodes import Node, added
 from lstm_sym.derivation.count import chained_formulas, layer_quantity
 from lstm_sym.derivation.solution import Solved
@@ -33,44 +33,55 @@ class _Lazy(Mapping[str, sympy.Expr]):
 class SymbolicWork:
     """Each quantity in terms of the weights and earlier values, and what to substitute for those.
 
-    A vector or matrix is a MatrixSymbol of its quantity's name, and a vector is a column.
+    Every entry is a Symbol of its own, since SymPy cannot differentiate most functions of a MatrixSymbol.
     """
 
     def __init__(self, solved: Solved) -> None:
         self._solved = solved
         self._formulas, self._sizes = chained_formulas(solved.counts)
-
-    @cached_property
-    def _symbols(self) -> dict[str, sympy.Expr]:
-        return {
-            name: sympy.MatrixSymbol(name, shape[0], len(entries) // shape[0]) if shape else sympy.Symbol(name)
-            for name, (entries, shape) in self._solved.exact.items()
-        }
+        self._steps = {step.target.key: step.expression for step in solved.unrolled.steps}
 
     @cached_property
     def given(self) -> dict[sympy.Expr, sympy.Expr]:
-        """The value of each symbol in `expressions`, ready for `subs`."""
-        sizes = {sympy.Symbol(letter): sympy.Integer(size) for letter, size in self._sizes.items()}
-        return sizes | {symbol: as_sympy_value(*self._solved.exact[name]) for name, symbol in self._symbols.items()}
+        found = {sympy.Symbol(letter): sympy.Integer(size) for letter, size in self._sizes.items()}
+        for name, value in self._solved.exact.items():
+            found |= zip(self._symbols(name), (sympy.Float(float(entry)) for entry in value.entries), strict=True)
+        return found
 
     @cached_property
     def expressions(self) -> Mapping[str, sympy.Expr]:
-        """Each quantity's expression, by name."""
         counts = {layer_quantity(number): formula for number, formula in enumerate(self._formulas, 1)}
         makers = {
-            name: partial(lowered, formula) for name, formula in {"parameters": added(self._formulas), **counts}.items()
+            name: partial(lowered, each) for name, each in {"parameters": added(self._formulas), **counts}.items()
         }
-        makers |= {step.target.key: partial(self._to_sympy, step.expression) for step in self._solved.unrolled.steps}
+        makers |= {name: partial(self._of_step, name) for name in self._steps}
+        makers |= {name: partial(self._of_steps, node) for name, node in self._solved.weight_quantities.items()}
         if self._solved.unrolled.outputs:
-            makers.setdefault("output", partial(self._output))
+            makers["output"] = partial(self._output)
         return _Lazy(makers)
 
-    def _to_sympy(self, expression: Node) -> sympy.Expr:
-        return with_matrices(expression, self._symbols)
+    def _symbols(self, name: str) -> sympy.Matrix:
+        """Wxf[0,1] and so on, indexed as the problem's file has them. A single entry has just the name."""
+        entries, shape = self._solved.exact[name]
+        if len(entries) == 1:
+            return sympy.Matrix([sympy.Symbol(name)])
+        if len(shape) == 1:
+            return sympy.Matrix([sympy.Symbol(f"{name}[{row}]") for row in range(shape[0])])
+        index = "{1},{0}" if name in self._solved.problem.transposed else "{0},{1}"
+        return sympy.Matrix(*shape, lambda row, column: sympy.Symbol(f"{name}[{index.format(row, column)}]"))
 
-    def _output(self) -> sympy.Expr:
+    def _of_step(self, name: str) -> sympy.Expr:
+        matrix = self._matrix(self._steps[name])
+        return matrix if self._solved.exact[name].shape else matrix[0]
+
+    def _of_steps(self, arrangement: Node) -> sympy.ImmutableMatrix:
+        return self._matrix(arrangement.substituted(self._steps))
+
+    def _matrix(self, expression: Node) -> sympy.ImmutableMatrix:
+        return with_matrices(expression, lambda read: self._symbols(read.key)).as_immutable()
+
+    def _output(self) -> sympy.ImmutableMatrix:
         """The last layer's value, or for a sequence a matrix with a row for each timestep."""
-        outputs = self._solved.unrolled.outputs
-        if not self._solved.problem.network.layers[-1].returns_sequence:
-            return self._to_sympy(outputs[0])
-        return sympy.ImmutableMatrix([list(self._to_sympy(output).as_explicit()) for output in outputs])
+        outputs = [self._of_steps(output) for output in self._solved.unrolled.outputs]
+        is_sequence = self._solved.problem.network.layers[-1].returns_sequence
+        return sympy.ImmutableMatrix([list(output) for output in outputs]) if is_sequence else outputs[0]

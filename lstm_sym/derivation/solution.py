@@ -5,7 +5,7 @@ from functools import cached_property
 
 from lstm_sym import limits
 from lstm_sym.algebra.arrays import Array, matrix
-from lstm_sym.algebra.nodes import SideBySide, Transposed, Values, Var, var
+from lstm_sym.algebra.nodes import Node, SideBySide, Transposed, Values, Var, var
 from lstm_sym.algebra.rounding import EXACT, RoundingMode, fixed, rounding
 from lstm_sym.algebra.working import value_of
 from lstm_sym.derivation.count import count_layers
@@ -45,24 +45,23 @@ class Solved:
         return trace(self.unrolled.steps, self.problem.given, rounding(RoundingMode.PRODUCTS, self.decimals))
 
     @cached_property
-    def joined_quantities(self) -> dict[str, list[Var]]:
-        """The blocks of the gradient and the update of each matrix that the cell joins, as W in W·[h, x]."""
-        blocks: dict[str, list[Var]] = {}
-        for step in self.unrolled.steps:
-            if (whole := _as_joined(step.target)) != step.target:
-                blocks.setdefault(whole.key, []).append(step.target)
-        return blocks
+    def weight_quantities(self) -> dict[str, Node]:
+        """Each gradient and updated weight, laid out as the problem's file has the weight: joined, or transposed."""
+        blocks: dict[Var, list[Var]] = {}
+        for target in (step.target for step in self.unrolled.steps if step.stage in ("gradient", "update")):
+            for name in dict.fromkeys([target, _as_joined(target)]):
+                blocks.setdefault(name, []).append(target)
+        found: dict[str, Node] = {}
+        for name, (first, *others) in blocks.items():
+            whole = SideBySide(first, *others) if others else first
+            is_transposed = var(first.name, None, first.scope).key in self.problem.transposed
+            found[name.key] = Transposed(whole) if is_transposed else whole
+        return found
 
     def quantities(self, values: Values) -> dict[str, Array]:
-        """What was computed, by name, without what was given. A matrix is laid out as in the problem's file."""
+        """What was computed, by name, without what was given."""
         found = {step.target.key: values[step.target.key] for step in self.unrolled.steps}
-        for name, blocks in self.joined_quantities.items():
-            found[name] = value_of(SideBySide(*blocks), values)
-        for step in self.unrolled.steps:
-            if step.target.is_weight and var(step.target.name, None, step.target.scope).key in self.problem.transposed:
-                for name in {step.target.key, _as_joined(step.target).key}:
-                    blocks = self.joined_quantities.get(name, [step.target])
-                    found[name] = value_of(Transposed(SideBySide(*blocks)), values)
+        found |= {name: value_of(laid_out, values) for name, laid_out in self.weight_quantities.items()}
         outputs = [values[output.key] for output in self.unrolled.outputs]
         if outputs:
             is_sequence = self.problem.network.layers[-1].returns_sequence

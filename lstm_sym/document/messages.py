@@ -78,7 +78,8 @@ class Messages:
 
     def joined_note(self) -> Text:
         """What [u, v] and a matrix's blocks are."""
-        return self("notation.joined", product=self.maths.write(_BOTH_PRODUCTS, relative=True))
+        example = self("notation.joined-order", product=self.maths.write(_BOTH_PRODUCTS, relative=True))
+        return self("notation.joined", order=example if self.maths.notation.blocks_in(_BOTH_PRODUCTS) else "")
 
     def about_output(self, name: str) -> "Messages":
         """These messages for a cell whose output has this name."""

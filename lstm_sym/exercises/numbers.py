@@ -79,8 +79,11 @@ def weights(draw: Draw, cell: Cell, inputs: int, units: int) -> dict[str, Typed]
         rows, *columns = (sizes[letter] for letter in weight.shape)
         if columns:
             matrix = _rows_that_differ(rows, partial(tenths, draw, columns[0], largest))
-            draw.prefer(rows == 1 or matrix != [list(column) for column in zip(*matrix, strict=True)])
-        table[weight.name] = matrix if columns else tenths(draw, rows, 5)
+            transposed = [list(column) for column in zip(*matrix, strict=True)]
+            draw.prefer(rows == 1 or matrix != transposed)
+            table[weight.name] = transposed if weight.name in cell.by_rows else matrix
+        else:
+            table[weight.name] = tenths(draw, rows, 5)
     return table
 
 

@@ -149,6 +149,11 @@ def _parsed(declaration: Declaration, square: bool, reset_after: bool) -> tuple[
             if name in defined or name in RESERVED:
                 raise InputError(f"{name} is {'defined twice' if name in defined else 'a reserved name'}")
             defined[name] = equation
+    if "X" not in defined:  # then it is d2l.ai's letter for the input
+        as_input = {var("X", 0).key: var("x", 0)}
+        defined = {
+            name: replace(each, expression=each.expression.substituted(as_input)) for name, each in defined.items()
+        }
     for equation in defined.values():
         with located(f"equation '{equation.text}'"):
             _check_reads(equation, defined)

@@ -71,6 +71,7 @@ def notation_for(choice: str | PathLike[str] | Notation | None, cells: Sequence[
         choice = find_notation(choice, dict.fromkeys(["x", *names, "Why", "by", "output", "loss", "eta", "target"]))
     for cell in cells:
         with located(cell.declaration.title):
-            weights = [*(weight.name for weight in cell.weights), "Why", "by", "output", "loss", "eta"]
-            choice.require_distinct(["x", *cell.names], weights)
+            weights = [*(weight.name for weight in cell.weights), "Why", "by", "loss", "eta"]
+            nodes = [node for equation in cell.equations for node in equation.expression.walk()]
+            choice.require_distinct(["x", *cell.names], weights, nodes)
     return choice

@@ -59,7 +59,7 @@ def parse_equation(text: str, conditions: Mapping[str, bool], stepless: Collecti
         raise InputError("cannot be read; write it like h(t) = tanh(Wxh·x(t) + Whh·h(t-1) + bh)") from None
     if not isinstance(target, Var) or target.step != 0:
         raise InputError("its left side must be a name at step t, like h(t)")
-    return Equation(target, expression, text, frozenset(reader.by_rows))
+    return Equation(target, expression, text, frozenset(name for name, by_rows in reader.is_by_rows.items() if by_rows))
 
 
 class _Reader:
@@ -67,7 +67,7 @@ class _Reader:
 
     def __init__(self, conditions: Mapping[str, bool], stepless: Collection[str]) -> None:
         self._conditions, self._stepless = conditions, stepless
-        self.by_rows: set[str] = set()
+        self.is_by_rows: dict[str, bool] = {}
 
     def node(self, tree: ast.expr) -> Node:
         match tree:
@@ -89,6 +89,8 @@ class _Reader:
                 return Addition(*terms, Negated(last) if isinstance(sign, ast.Sub) else last)
             case ast.BinOp(ast.Name() as weight, ast.Pow(), ast.List(operands)):
                 return self._blocks(self.node(weight), operands, by_rows=False)
+            case ast.Subscript(ast.Name() as weight, ast.Tuple(operands)):
+                return self._blocks(self.node(weight), operands, by_rows=False)
             case ast.BinOp(ast.List(operands), ast.Pow(), ast.Name() as weight):
                 return self._blocks(self.node(weight), operands, by_rows=True)
             case ast.BinOp(left, ast.Mult() | ast.Pow() as sign, right):
@@ -106,9 +108,13 @@ class _Reader:
         if not is_matrix_product:
             return Hadamard(first, last)
         if isinstance(last, Var) and last.step is None and _values_in(first):
-            self.by_rows.add(last.name)
-            return MatrixProduct(last, first)
-        return MatrixProduct(first, last)
+            return self._matrix_product(last, first, by_rows=True)
+        return self._matrix_product(first, last, by_rows=False)
+
+    def _matrix_product(self, weight: Node, operand: Node, by_rows: bool) -> Node:
+        if isinstance(weight, Var) and self.is_by_rows.setdefault(weight.name, by_rows) != by_rows:
+            raise InputError(f"{weight.name} is laid out in two ways; use two names")
+        return MatrixProduct(weight, operand)
 
     def _blocks(self, weight: Node, operands: list[ast.expr], by_rows: bool) -> Node:
         """W·[h, x] → W[h]·h + W[x]·x"""
@@ -125,9 +131,9 @@ class _Reader:
         names = [block_name(weight.name, read.name) for read in reads]
         if len(set(names)) < len(names):
             raise InputError(f"{weight.name}·[…] joins two forms of one value; give each a matrix of its own")
-        if by_rows:
-            self.by_rows.update(names)
-        return Addition(*(MatrixProduct(var(name), vector) for name, vector in zip(names, vectors, strict=True)))
+        return Addition(
+            *(self._matrix_product(var(name), vector, by_rows) for name, vector in zip(names, vectors, strict=True))
+        )
 
 
 def _values_in(node: Node) -> list[Var]:

@@ -13,6 +13,7 @@ from lstm_sym.networks.cell import Cell, Declaration, build_cell
 from lstm_sym.networks.cell_file import find_cell
 from lstm_sym.networks.given import Typed, given_shape
 from lstm_sym.networks.network import Framework, Layer, LayerKind, Merge, dense_cell, embedding_cell
+from lstm_sym.networks.notations import COURSE, Notation
 from lstm_sym.networks.weights import units_given
 
 Size = Annotated[int, msgspec.Meta(ge=1, le=limits.SIZE)]
@@ -68,7 +69,7 @@ class Setting:
 
     framework: Framework
     folder: Path | None  # where cell files are; with None, none is read
-    by_rows: bool  # its matrices are typed as x·W needs them
+    typed_in: Notation = COURSE  # how its weights are named, and whether they are transposed
 
 
 def layers_of(entry: LayerEntry, flow: Flow, setting: Setting) -> list[Layer]:
@@ -88,7 +89,7 @@ def layers_of(entry: LayerEntry, flow: Flow, setting: Setting) -> list[Layer]:
         return _recurrent(entry, declaration, inputs, flow, setting)
     if kind == "dense":
         activation = _activation(entry, "linear")
-        units = _units(entry, dense_cell(activation, True, False), setting.by_rows)
+        units = _units(entry, dense_cell(activation, True, False), setting.typed_in)
         cell = dense_cell(activation, entry.bias is not False, inputs == units)
         if entry.return_sequences is not None and entry.inputs is None:
             raise InputError("a dense layer takes `return_sequences` only with `inputs`, for counting")
@@ -109,8 +110,8 @@ def _activation(entry: LayerEntry, default: Literal["linear", "tanh"]) -> str:
     return name
 
 
-def _units(entry: LayerEntry, cell: Cell, by_rows: bool) -> int:
-    if units := entry.units or units_given(entry.weights or {}, cell, by_rows):
+def _units(entry: LayerEntry, cell: Cell, typed_in: Notation) -> int:
+    if units := entry.units or units_given(entry.weights or {}, cell, typed_in):
         return units
     names = ", ".join(weight.name for weight in cell.weights)
     raise InputError(f"give `units`, or the weights {names}, each matrix as a list of rows")
@@ -125,7 +126,7 @@ def _embedding(entry: LayerEntry, flow: Flow) -> Layer:
         raise InputError("an embedding needs `vocab`, or its weights E with a row for each word")
     if entry.inputs not in (None, vocab):
         raise InputError("an embedding's `inputs` is its `vocab`")
-    return Layer("embedding", vocab, _units(entry, cell, by_rows=False), cell, flow.timesteps)
+    return Layer("embedding", vocab, _units(entry, cell, COURSE), cell, flow.timesteps)
 
 
 def _recurrent(entry: LayerEntry, declaration: Declaration, inputs: int, flow: Flow, setting: Setting) -> list[Layer]:
@@ -144,7 +145,7 @@ def _recurrent(entry: LayerEntry, declaration: Declaration, inputs: int, flow: F
         raise InputError("with weights, write each layer as its own entry instead of using num_layers")
     activation, bias = _activation(entry, "tanh"), entry.bias is not False
     plain = build_cell(declaration, True, reset_after)
-    units, projection = _units(entry, plain, setting.by_rows), entry.proj_size or 0
+    units, projection = _units(entry, plain, setting.typed_in), entry.proj_size or 0
     if projection and (projection >= units or set(plain.states) <= {plain.output}):
         raise InputError("proj_size needs a cell with a cell state, and must be smaller than units")
     layers: list[Layer] = []

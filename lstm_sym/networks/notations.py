@@ -5,7 +5,7 @@ A notation changes only what is shown. Files, and the `quantity` of a part, keep
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -85,12 +85,18 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
         symbol = self.symbol(name, is_weight=False)
         return msgspec.structs.replace(self, symbols=self.symbols | {"h": symbol.base + symbol.label})
 
-    def require_distinct(self, values: Iterable[str], weights: Iterable[str]) -> None:
-        """Raises InputError if it would print two of these names alike."""
+    def require_distinct(self, values: Iterable[str], weights: Iterable[str], sums: Iterable[Node]) -> None:
+        """Raises InputError if it would print two of these names alike, or two matrices that it joins in `sums`."""
+        # A value has a timestep and a weight has none, so they may share a symbol. The output may have one or not.
+        printed = [(name, self.symbol(name, False), False) for name in (*values, "output")]
+        printed += [(name, self.symbol(name, True), True) for name in (*weights, "output")]
+        for terms in (terms for node in sums for terms in self.blocks_in(node)):
+            blocks = [term.variables()[0].name for term in terms]
+            printed.append((f"[{', '.join(blocks)}]", self.joined_symbol(blocks[0]) or Symbol(""), True))
         names: dict[tuple[Symbol, bool], str] = {}
-        for name, is_weight in [*((each, False) for each in values), *((each, True) for each in weights)]:
-            symbol = self.symbol(name, is_weight)
+        for name, symbol, is_weight in printed:
             other = names.setdefault((symbol, is_weight), name)
+            # A cell's own y or W_xf beside Wxf looked alike before any notation was chosen.
             if _as_typed(other, is_weight) != _as_typed(name, is_weight):
                 raise InputError(
                     f"this notation prints both {other} and {name} as {symbol.base}{symbol.label}; "
@@ -149,7 +155,7 @@ NOTATIONS = {
     ),
     "ng": Notation(
         symbols={"f": "Γ_f", "i": "Γ_u", "o": "Γ_o", "z": "Γ_u", "r": "Γ_r", "output": "ŷ"}
-        | {"h": "a", "hhat": "ã", "C": "c", "Chat": "c̃"}
+        | {"h": "a", "hhat": "ã", "htilde": "ã", "C": "c", "Chat": "c̃", "Ctilde": "c̃"}
         | {"Why": "W_y", "bhc": "b_ca", "Wx*": "W_*x", "Wh*": "W_*a", "Wc*": "W_*c", "b*": "b_*", "p*": "p_*"},
         joined=_JOINED,
         labels={"i": "u", "z": "u", "h": "a"},
@@ -157,7 +163,7 @@ NOTATIONS = {
     ),
     "row": Notation(
         symbols={"x": "X", "h": "H", "f": "F", "i": "I", "o": "O", "z": "Z", "r": "R", "output": "Y"}
-        | {"Chat": "C̃", "hhat": "H̃", "xtilde": "X̃"},
+        | {"Chat": "C̃", "hhat": "H̃", "htilde": "H̃", "xtilde": "X̃"},
         vectors="rows",
     ),
 }
@@ -172,20 +178,26 @@ class _NotationFile(msgspec.Struct):
     joined: dict[str, str] = {}
 
 
-def find_notation(source: str | PathLike[str], known_names: Iterable[str] = ()) -> Notation:
-    """A built-in notation by its name, or one from a file, which may rename any of `known_names`."""
-    if (name := str(source).strip().lower()) in NOTATIONS:
-        return NOTATIONS[name]
-    if Path(source).suffix.lower() not in (".toml", ".json"):
-        raise unknown("notation", source, [*NOTATIONS, "a .toml notation file"])
+def is_notation_file(source: str | PathLike[str]) -> bool:
+    return Path(source).suffix.lower() in (".toml", ".json")
+
+
+def built_in_notation(name: str) -> Notation:
+    if name.strip().lower() not in NOTATIONS:
+        raise unknown("notation", name, NOTATIONS)
+    return NOTATIONS[name.strip().lower()]
+
+
+def find_notation(source: str | PathLike[str], known_names: Collection[str] = ()) -> Notation:
+    """A built-in notation by its name, or one from a file. With `known_names`, the file may rename only those."""
+    if not is_notation_file(source):
+        return built_in_notation(str(source))
     with located(source):
-        return _from_file(checked(read_table(Path(source)), _NotationFile), [*known_names])
+        return _from_file(checked(read_table(Path(source)), _NotationFile), known_names)
 
 
-def _from_file(file: _NotationFile, known_names: list[str]) -> Notation:
-    if file.based_on.strip().lower() not in NOTATIONS:
-        raise unknown("notation", file.based_on, NOTATIONS)
-    base = NOTATIONS[file.based_on.strip().lower()]
+def _from_file(file: _NotationFile, known_names: Collection[str]) -> Notation:
+    base = built_in_notation(file.based_on)
     symbols, joined = (_checked_table(table, known_names) for table in (file.symbols, file.joined))
     usual_joined = {"separate": {}, "joined": _JOINED, None: base.joined}[file.weights]
     return Notation(
@@ -203,20 +215,24 @@ def _is_covered(name: str, symbols: Mapping[str, str]) -> bool:
     return name in symbols or (name != "Why" and any(_rest(pattern, name) for pattern in symbols))
 
 
-def _checked_table(table: Mapping[str, str], known_names: list[str]) -> dict[str, str]:
-    """With its keys spelt as we name things: Chat for Ĉ, and output for y."""
-    found = {}
+def _checked_table(table: Mapping[str, str], known_names: Collection[str]) -> dict[str, str]:
+    """With its keys spelt as we name things: Chat for Ĉ, Wxf for W_xf, and output for y."""
+    found: dict[str, str] = {}
     for written, text in table.items():
-        name = spelt_out(written).replace("_", "") if spelt_out(written) not in known_names else spelt_out(written)
-        name = "output" if name == "y" and name not in known_names else name
+        # A cell file may have a W_xf or a y of its own.
+        spellings = (spelt_out(written), "output" if written == "y" else spelt_out(written).replace("_", ""))
+        known = [name for name in spellings if any(_rest(name, each) is not None for each in known_names)]
         with located(f"symbol of '{written[:40]}'"):
-            if name in _SIZES:
+            if written in _SIZES and known_names and not known:
                 raise InputError("the sizes m, n, k and T keep their letters, since students type formulas in them")
-            if name.count("*") > 1 or all(_rest(name, known) is None for known in known_names):
+            if written.count("*") > 1 or (known_names and not known):
                 raise unknown("name", written, known_names)
-            if "*" in read_symbol(text).label and "*" not in name:
+            symbol = read_symbol(text)
+            if "*" in symbol.label and "*" not in written:
                 raise InputError('a * in a symbol needs one in the name, as in "Wh*" = "U_*"')
-        found[name] = text
+            if symbol.base in (*_SIZES, "t", "σ", "δ") and not symbol.label:
+                raise InputError(f"{symbol.base} already means something on every sheet; choose another letter")
+        found |= dict.fromkeys(known[:1] or spellings, text)
     return found
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from decimal import Decimal
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
@@ -15,7 +16,7 @@ from lstm_sym.files import checked
 from lstm_sym.networks.given import Typed, given_array, given_shape
 from lstm_sym.networks.layer_entry import Flow, LayerEntry, Setting, Size, layers_of
 from lstm_sym.networks.network import FRAMEWORKS, Framework, Layer, Network, reads_backwards
-from lstm_sym.networks.notations import COURSE, NOTATIONS, Notation
+from lstm_sym.networks.notations import COURSE, Notation, built_in_notation, find_notation, is_notation_file
 from lstm_sym.networks.weights import is_typed_by_rows, read_states, read_weights
 
 Loss = Literal["squared", "cross-entropy"]
@@ -41,7 +42,7 @@ Entry = TypeVar("Entry")
 
 class _File(msgspec.Struct, Generic[Sizes, Entry], omit_defaults=True, kw_only=True):
     framework: str | None = None
-    notation: str | None = None
+    notation: str | Notation | None = None
     input: Sizes | None = None
     x: Annotated[list[Typed], msgspec.Meta(min_length=1, max_length=limits.TIMESTEPS)] | None = None
     layers: Annotated[list[Entry], msgspec.Meta(min_length=1, max_length=limits.LAYERS)]
@@ -98,10 +99,8 @@ def read_problem(table: Any, folder: Path | None = None) -> Problem:
 
 def problem_of(file: ProblemFile, folder: Path | None = None) -> Problem:
     """Works out the layers' sizes, and checks the numbers against them."""
-    notation = None if file.notation is None else NOTATIONS.get(file.notation.strip().lower())
-    if file.notation is not None and notation is None:
-        raise unknown("notation", file.notation, NOTATIONS)
-    setting = Setting(framework_named(file.framework or "textbook"), folder, (notation or COURSE).vectors == "rows")
+    notation = built_in_notation(file.notation) if isinstance(file.notation, str) else file.notation
+    setting = Setting(framework_named(file.framework or "textbook"), folder, notation or COURSE)
     flow = start = _input_flow(file)
     layers: list[Layer] = []
     last_layers = []  # of each entry, as `num_layers` makes several
@@ -125,20 +124,36 @@ def problem_of(file: ProblemFile, folder: Path | None = None) -> Problem:
             if file.x is not None and entry.inputs is not None:
                 raise InputError("`inputs` is only for counting; with `x`, a layer reads the one before it")
             if file.x is not None or entry.weights is not None:
-                given |= _layer_numbers(entry, layers[index], network.scopes[index], setting.by_rows)
+                given |= _layer_numbers(entry, layers[index], network.scopes[index], setting.typed_in)
     if file.x is None:
         return Problem(network, notation=notation)
-    return Problem(network, given, _training(file, network, given), notation, _transposed(network, setting.by_rows))
+    return Problem(network, given, _training(file, network, given), notation, _transposed(network, setting.typed_in))
 
 
-def _transposed(network: Network, by_rows: bool) -> frozenset[str]:
+def with_notation_inside(table: Any, folder: Path, printed_in: str | PathLike[str] | None) -> Any:
+    """A problem file's contents, holding any notation file that its weights may be named in.
+
+    That is the one it names, or else the one it is to be printed in. Only the first may say that they are transposed.
+    """
+    if not isinstance(table, dict):
+        return table
+    own = table.get("notation")
+    if isinstance(own, str) and is_notation_file(own):
+        return table | {"notation": msgspec.to_builtins(find_notation(folder / own))}
+    if own is None and printed_in and is_notation_file(printed_in):
+        names = msgspec.structs.replace(find_notation(printed_in), vectors="columns")
+        return table | {"notation": msgspec.to_builtins(names)}
+    return table
+
+
+def _transposed(network: Network, typed_in: Notation) -> frozenset[str]:
     return frozenset(
         var(weight.name, None, scope).key
         for layer, scopes in zip(network.layers, network.scopes, strict=True)
-        if layer.cell and (by_rows or layer.cell.by_rows)
+        if layer.cell and (typed_in.vectors == "rows" or layer.cell.by_rows)
         for scope in scopes
         for weight in layer.cell.weights
-        if weight.kind == "matrix" and is_typed_by_rows(weight.name, layer.cell, by_rows)
+        if weight.kind == "matrix" and is_typed_by_rows(weight.name, layer.cell, typed_in)
     )
 
 
@@ -188,7 +203,7 @@ def start_state(name: str, scope: str, timesteps: int) -> Var:
     return var(name, timesteps + 1 if reads_backwards(scope) else 0, scope)
 
 
-def _layer_numbers(entry: LayerEntry, layer: Layer, scopes: tuple[str, ...], by_rows: bool) -> dict[str, Array]:
+def _layer_numbers(entry: LayerEntry, layer: Layer, scopes: tuple[str, ...], typed_in: Notation) -> dict[str, Array]:
     """The layer's weights and first states, in each direction, by quantity."""
     cell = layer.cell
     if cell is None:
@@ -200,9 +215,9 @@ def _layer_numbers(entry: LayerEntry, layer: Layer, scopes: tuple[str, ...], by_
     given: dict[str, Array] = {}
     for scope, keys in zip(scopes, (("weights", "initial"), ("backward", "backward_initial")), strict=False):
         with located(keys[0]):
-            weights = read_weights(getattr(entry, keys[0]) or {}, cell, weight_shapes, by_rows)
+            weights = read_weights(getattr(entry, keys[0]) or {}, cell, weight_shapes, typed_in)
         with located(keys[1]):
-            states = read_states(getattr(entry, keys[1]) or {}, state_shapes)
+            states = read_states(getattr(entry, keys[1]) or {}, state_shapes, typed_in)
         given |= {var(name, None, scope).key: array for name, array in weights.items()}
         for name, (length,) in state_shapes.items():
             given[start_state(name, scope, layer.timesteps or 0).key] = states.get(name) or zeros(length)

@@ -15,6 +15,8 @@ Blocks = tuple[str, ...]
 
 # The course's names for biases, then Ng's and d2l.ai's for the output layer.
 _ALSO_CALLED = {"bxh": "bh", "bhy": "by", "Wya": "Why", "Whq": "Why", "bq": "by"}
+# d2l.ai names a GRU's candidate after the state.
+_ALSO_CALLED |= {"Wxh": "Wxc", "Whh": "Whc", "bh": "bc"}
 
 
 def _plain(name: str) -> str:
@@ -35,7 +37,9 @@ def _weight_names(cell: Cell, notation: Notation) -> dict[str, Blocks]:
         for terms in notation.blocks_in(node):
             blocks = tuple(term.variables()[0].name for term in terms)
             names[_plain("".join(notation.joined_symbol(blocks[0]) or ()))] = blocks
-    return names | {name: (name,) for name in own}
+    ours: dict[str, Blocks] = {name: (name,) for name in own}
+    # Only a lecturer's own symbols may give one of our names another meaning.
+    return names | ours if notation in NOTATIONS.values() else ours | names
 
 
 def _find(written: str, names: Mapping[str, Blocks]) -> Blocks | None:
@@ -46,13 +50,14 @@ def _find(written: str, names: Mapping[str, Blocks]) -> Blocks | None:
     return alike.pop() if len(alike) == 1 else None
 
 
-def under_our_names(table: Mapping[str, Typed], cell: Cell) -> dict[Blocks, tuple[str, Typed]]:
+def under_our_names(table: Mapping[str, Typed], cell: Cell, typed_in: Notation) -> dict[Blocks, tuple[str, Typed]]:
     """Each typed name and its numbers, by the weights that it holds. Names that nothing fits are left out.
 
     The notation whose names fit best decides: Wf is the input matrix beside a Uf, and otherwise holds both.
+    `typed_in` wins a tie.
     """
     best: dict[Blocks, tuple[str, Typed]] = {}
-    for notation in NOTATIONS.values():
+    for notation in (typed_in, *NOTATIONS.values()):
         names = _weight_names(cell, notation)
         found = {blocks: (written, table[written]) for written in table if (blocks := _find(written, names))}
         if (len(found), sum(map(len, found))) > (len(best), sum(map(len, best))):
@@ -62,27 +67,27 @@ def under_our_names(table: Mapping[str, Typed], cell: Cell) -> dict[Blocks, tupl
     return best
 
 
-def units_given(table: Mapping[str, Typed], cell: Cell, by_rows: bool) -> int | None:
+def units_given(table: Mapping[str, Typed], cell: Cell, typed_in: Notation) -> int | None:
     """The number of units that the weights' shapes imply. With fewer brackets than they need, it is one."""
     shapes = {weight.name: weight.shape for weight in cell.weights}
-    named = under_our_names(table, cell)
+    named = under_our_names(table, cell, typed_in)
     for (name, *_), (_, typed) in named.items():
         lengths = given_shape(typed)
         if "n" in shapes[name] and len(lengths) == len(shapes[name]):
-            return (lengths[::-1] if is_typed_by_rows(name, cell, by_rows) else lengths)[shapes[name].index("n")]
+            return (lengths[::-1] if is_typed_by_rows(name, cell, typed_in) else lengths)[shapes[name].index("n")]
     return 1 if named else None
 
 
-def is_typed_by_rows(weight: str, cell: Cell, file_is_by_rows: bool) -> bool:
+def is_typed_by_rows(weight: str, cell: Cell, typed_in: Notation) -> bool:
     """Whether a file holds this matrix transposed, as x·W needs it. An embedding has a row for each word anyway."""
-    return weight in cell.by_rows or (file_is_by_rows and cell.declaration.name != "embedding")
+    return weight in cell.by_rows or (typed_in.vectors == "rows" and cell.declaration.name != "embedding")
 
 
 def read_weights(
-    table: Mapping[str, Typed], cell: Cell, shapes: Mapping[str, tuple[int, ...]], by_rows: bool
+    table: Mapping[str, Typed], cell: Cell, shapes: Mapping[str, tuple[int, ...]], typed_in: Notation
 ) -> dict[str, Array]:
     """Every weight of the cell under our name, with a row for each unit."""
-    named = under_our_names(table, cell)
+    named = under_our_names(table, cell, typed_in)
     used = {written for written, _ in named.values()}
     for written in table:
         if written not in used:
@@ -93,7 +98,7 @@ def read_weights(
     for blocks, (written, typed) in named.items():
         if twice := arrays.keys() & blocks:
             raise InputError(f"{min(twice)} is given twice")
-        is_transposed = is_typed_by_rows(blocks[0], cell, by_rows)
+        is_transposed = is_typed_by_rows(blocks[0], cell, typed_in)
         split = _split(written, typed, [shapes[name] for name in blocks], is_transposed)
         arrays |= zip(blocks, split, strict=True)
     if missing := [name for name in shapes if name not in arrays]:
@@ -111,9 +116,11 @@ def _split(name: str, typed: Typed, shapes: Sequence[tuple[int, ...]], is_transp
     return [matrix(row[start:end] for row in whole.rows()) for start, end in pairwise(edges)]
 
 
-def read_states(table: Mapping[str, Typed], shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
+def read_states(
+    table: Mapping[str, Typed], shapes: Mapping[str, tuple[int, ...]], typed_in: Notation
+) -> dict[str, Array]:
     """The first states that are given, under our names."""
-    arrays, names = {}, _state_names(shapes)
+    arrays, names = {}, _state_names(shapes, typed_in)
     for written, typed in table.items():
         found = _find(written, names)
         if found is None:
@@ -124,6 +131,10 @@ def read_states(table: Mapping[str, Typed], shapes: Mapping[str, tuple[int, ...]
     return arrays
 
 
-def _state_names(states: Iterable[str]) -> dict[str, Blocks]:
-    theirs = {"".join(notation.symbol(name, False)): (name,) for notation in NOTATIONS.values() for name in states}
+def _state_names(states: Iterable[str], typed_in: Notation) -> dict[str, Blocks]:
+    theirs = {
+        "".join(notation.symbol(name, False)): (name,)
+        for notation in (*NOTATIONS.values(), typed_in)
+        for name in states
+    }
     return theirs | {name: (name,) for name in states}

@@ -10,6 +10,7 @@ from lstm_sym import limits
 from lstm_sym.document.blocks import PAPERS
 from lstm_sym.errors import InputError, located
 from lstm_sym.files import checked, read_bytes, read_table, read_text
+from lstm_sym.networks.notations import is_notation_file
 from lstm_sym.quiz.stored import Look
 
 ShortText = Annotated[str, msgspec.Meta(max_length=200)]
@@ -57,7 +58,7 @@ def read_blueprint(path: Path) -> Blueprint:
     for key in ("logo", "roster", "templates"):
         if getattr(blueprint, key) is not None:
             setattr(blueprint, key, str(path.parent / getattr(blueprint, key)))
-    if blueprint.notation and Path(blueprint.notation).suffix:
+    if blueprint.notation and is_notation_file(blueprint.notation):
         blueprint.notation = str(path.parent / blueprint.notation)
     blueprint.exclude = [str(path.parent / each) for each in as_list(blueprint.exclude)]
     return blueprint

@@ -8,6 +8,7 @@ from lstm_sym.document.blocks import Block, Chains, Paragraph
 from lstm_sym.document.cell_equations import equation_chains, variant_notes, variant_title
 from lstm_sym.document.maths import write_count
 from lstm_sym.document.messages import Messages
+from lstm_sym.document.shown_weights import joined_matrices
 from lstm_sym.exercises.forms import diagram_fact, equations_fact, order_fact
 from lstm_sym.exercises.topics.equations import out_of_order
 from lstm_sym.networks.cell import Declaration, any_size_cell
@@ -48,6 +49,8 @@ def reference(slots: Sequence[Slot], say: Messages, formula_sheet: bool) -> list
             blocks += [Paragraph(f"{title}:"), equation_chains(cell.equations, say)]
         if formula_sheet:
             blocks.append(Chains([["P", write_count(added([group.formula({}) for group in weight_groups(cell)]))]]))
+        if not say.maths.notation.joined and joined_matrices((each.expression for each in cell.equations), say.maths):
+            blocks.append(Paragraph(say.joined_note(), small=True))
         if not cell.square:
             blocks += variant_notes(declaration, cell, say)
     if formula_sheet:

@@ -13,6 +13,7 @@ from lstm_sym.exercises.topics.own import OwnProblem, OwnQuestion, check_asked
 from lstm_sym.files import checked, read_table
 from lstm_sym.networks.cell_file import find_cell, find_general_cell, stored_cell
 from lstm_sym.networks.layer_entry import PLAIN_TYPES
+from lstm_sym.networks.problem import with_notation_inside
 from lstm_sym.quiz.blueprint import LongText, Names, ShortText, as_list
 from lstm_sym.quiz.planning import Request
 
@@ -57,7 +58,7 @@ class _QuestionSection(_Section):
     maths: bool = False
 
 
-def request_of(table: object, folder: Path, overrides: dict[str, Any]) -> Request:
+def request_of(table: object, folder: Path, overrides: dict[str, Any], notation: str | None) -> Request:
     """Checks one [[section]] of a blueprint, and turns it into a request for the planner.
 
     Its paths are relative to `folder`. `overrides` are options, which take the place of a generated section's keys.
@@ -66,7 +67,7 @@ def request_of(table: object, folder: Path, overrides: dict[str, Any]) -> Reques
         if "question" in table:
             return _question(checked(table, _QuestionSection))
         if "problem" in table:
-            return _problem(checked(table, _ProblemSection), folder)
+            return _problem(checked(table, _ProblemSection), folder, notation)
         for key in table:
             if key not in _GeneratedSection.__struct_fields__:
                 raise unknown("key", key, [*_GeneratedSection.__struct_fields__, "question", "problem"])
@@ -122,18 +123,19 @@ def _own(section: _Section, form: str, contents: msgspec.Struct) -> Request:
     )
 
 
-def _problem(section: _ProblemSection, folder: Path) -> Request:
-    """Reads a lecturer's problem and any cell files that it names, so that the quiz can store them."""
+def _problem(section: _ProblemSection, folder: Path, notation: str | None) -> Request:
+    """Reads a lecturer's problem and any cell and notation files that it names, so that the quiz can store them."""
     path = folder / section.problem if isinstance(section.problem, str) else None
     with located(path or "problem"):
-        table = read_table(path) if path else section.problem
+        folder = path.parent if path else folder
+        table = with_notation_inside(read_table(path) if path else section.problem, folder, notation)
         for layer in as_list(table.get("layers")) if isinstance(table, dict) else ():
             if (
                 isinstance(layer, dict)
                 and isinstance(layer.get("type"), str)
                 and layer["type"].strip().lower() not in PLAIN_TYPES
             ):
-                layer["type"] = stored_cell(find_cell(layer["type"], path.parent if path else folder, PLAIN_TYPES))
+                layer["type"] = stored_cell(find_cell(layer["type"], folder, PLAIN_TYPES))
         own = OwnProblem(table, as_list(section.ask), section.text)
         check_asked(own)
     return _own(section, "problem", own)

@@ -43,7 +43,7 @@ class _ProblemBuilder:
             entry = entry | {"inputs": entry.get("vocab", incoming.width)}
             if entry["type"] == "dense":
                 entry["return_sequences"] = incoming.is_sequence
-        layers = layers_of(checked(entry, LayerEntry), self.output, Setting(self.framework, folder=None, by_rows=False))
+        layers = layers_of(checked(entry, LayerEntry), self.output, Setting(self.framework, folder=None))
         self.layer_count += len(layers)
         if self.layer_count > limits.LAYERS:
             raise InputError(f"the network has more than the limit of {limits.LAYERS} layers")
