@@ -28,8 +28,9 @@ with atheris.instrument_imports(include=["lstm_sym"]):
     import lstm_sym
 
     # Much is imported on first use, which would be too late to be instrumented.
+    folders = ("algebra", "steps", "networks", "derivation", "exercises", "answers", "marking")
     for module in pkgutil.walk_packages(lstm_sym.__path__, "lstm_sym."):
-        if module.name.split(".")[1] in ("algebra", "networks", "derivation", "exercises", "marking"):
+        if module.name.split(".")[1] in folders:
             import_module(module.name)
 
 from test_printed_lines import LANGUAGES, drawn
