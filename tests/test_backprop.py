@@ -5,14 +5,14 @@ from decimal import Decimal
 from math import prod
 
 import pytest
-from support import EXAMPLES, flat
+from support import EXAMPLES, flat, slow_except
 
 from lstm_sym import generate, solve
 from lstm_sym.networks.cells import CELLS
 
 
 @pytest.mark.parametrize("decimals", [2, 4])
-@pytest.mark.parametrize("cell", CELLS)
+@pytest.mark.parametrize("cell", slow_except(CELLS, "rnn", "lstm", "gru"))
 def test_asked_gradients_and_updates_show(cell, decimals):
     checked = 0
     for exercise in generate(seed=3, topics=["backprop"], cells=[cell], decimals=decimals).sheets[0].exercises:
@@ -24,6 +24,16 @@ def test_asked_gradients_and_updates_show(cell, decimals):
                 assert not any(float(low) <= value <= float(high) for low, value, high in bounds)
                 checked += 1
     assert checked > 40
+
+
+def test_a_value_that_two_answers_need_is_asked_too(tmp_path):
+    """A slip in it would cost both. δnet(2) leads to δh(1) and to the gradient; δnet(1) only to the gradient."""
+    (tmp_path / "exam.toml").write_text(
+        '[[section]]\ntopic = "backprop"\nform = "forward-and-back"\ncell = "rnn"\nsizes = {m = 1, n = 1, T = 2}'
+    )
+    *asked, gradient, update = (part.quantity for part in generate(tmp_path / "exam.toml", seed=1).sheets[0].parts)
+    assert asked == ["h(1)", "h(2)", "loss", "grad(h(2))", "grad(net(h(2)))", "grad(h(1))"]
+    assert (gradient, update) in [("grad(Wxh)", "new(Wxh)"), ("grad(Whh)", "new(Whh)")]
 
 
 def test_the_gradient_path():

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from support import EXAMPLES, flat, stored
+from support import EXAMPLES, flat, slow_except, stored
 
 from lstm_sym import InputError, generate
 from lstm_sym.exercises.topics import topic_names
@@ -38,7 +38,7 @@ def test_the_example_exams(name, minutes):
         assert sheet.minutes <= minutes
 
 
-@pytest.mark.parametrize("cell", CELLS)
+@pytest.mark.parametrize("cell", slow_except(CELLS, "lstm", "gru"))
 def test_every_version_has_the_same_parts_points_and_work(cell):
     topics = [topic for topic in topic_names() if topic != "keras" or CELLS[cell].classes]
     sheets = generate(seed=2, topics=topics, cells=[cell], count=70, versions=3).sheets
@@ -128,6 +128,13 @@ def test_no_sheet_has_the_same_exercise_twice(exam):
     text = '[[section]]\ntopic = "formula"\nform = "in-n"\ncell = "lstm"\ndifficulty = "easy"\ncount = 3\n'
     for sheet in exam(text + "sizes = {m = [2, 4], k = 1}", versions=3).sheets:
         assert len({part.answer for part in sheet.parts}) == 3
+
+
+def test_no_sheet_counts_the_same_layer_twice(exam):
+    """Whatever the form: one count would half answer the other."""
+    section = '[[section]]\ntopic = "parameters"\nform = "{}"\ncell = "lstm"\nsizes = {{m = 3, n = [5, 7]}}\n'
+    for sheet in exam(section.format("by-weight") + section.format("description"), versions=15).sheets:
+        assert len({each.problem["layers"][0]["units"] for each in sheet.exercises}) == 2
 
 
 def test_a_formula_sheet_rules_out_what_it_answers():

@@ -9,6 +9,7 @@ import pytest
 from cheats import CHEATS, honest_paper, numeric
 from exams import Exam
 from students import key_of, parts_of, typed, write_rows
+from support import slow, slow_except
 
 import lstm_sym
 
@@ -29,7 +30,7 @@ def quizzes(kind, seeds):
     return [(quiz, *sheets_of(quiz)) for quiz in made]
 
 
-@pytest.fixture(params=[6, pytest.param(60, marks=pytest.mark.slow)], ids=["6-seeds", "60-seeds"])
+@pytest.fixture(params=[6, slow(60)], ids=["6-seeds", "60-seeds"])
 def seeds(request):
     return request.param
 
@@ -45,7 +46,7 @@ def share_earned(papers):
     return sum(mark.score for mark in marks) / sum(mark.max_score for mark in marks)
 
 
-@pytest.mark.parametrize("kind", KINDS_OF_SHEET)
+@pytest.mark.parametrize("kind", slow_except(KINDS_OF_SHEET, "default"))
 def test_no_way_of_inventing_numbers_earns_3_percent(kind, seeds):
     random, shares = Random(1), {}
     for name, cheat in CHEATS.items():
@@ -58,7 +59,7 @@ def test_no_way_of_inventing_numbers_earns_3_percent(kind, seeds):
     assert shares[best] < 0.03, best
 
 
-@pytest.mark.parametrize("kind", KINDS_OF_SHEET)
+@pytest.mark.parametrize("kind", slow_except(KINDS_OF_SHEET, "default"))
 def test_a_neighbours_key_earns_under_5_percent(kind, seeds):
     share = share_earned(
         (quiz, {part["id"]: part["answer"] for each in other["exercises"] for part in numeric(each)})
@@ -129,10 +130,11 @@ def test_one_count_that_fits_another_sheet_is_chance(exam):
 @pytest.mark.parametrize(
     ("classes", "size", "options"),
     [
-        (1, 60, {}),
-        (3, 20, {"topics": ["forward"], "count": 3}),
-        pytest.param(8, 300, {}, marks=pytest.mark.slow),
-        pytest.param(8, 300, {"topics": ["parameters"], "count": 8}, marks=pytest.mark.slow),
+        (1, 20, {}),
+        slow(1, 60, {}),
+        slow(3, 20, {"topics": ["forward"], "count": 3}),
+        slow(8, 300, {}),
+        slow(8, 300, {"topics": ["parameters"], "count": 8}),
     ],
 )
 def test_an_honest_class_is_neither_accused_nor_held(cli, classes, size, options):

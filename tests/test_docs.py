@@ -10,7 +10,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from support import EXAMPLES, ROOT
+from support import EXAMPLES, ROOT, slow
 
 from lstm_sym import derive, solve
 
@@ -21,10 +21,9 @@ def samples(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
 
 
-def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [page for page in PAGES if samples(page, language)], ids=lambda page: page.name
-    )
+def pages_with(language, quick=PAGES):
+    pages = [page if page in quick else slow(page) for page in PAGES if samples(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
 @pytest.fixture
@@ -34,12 +33,18 @@ def checkout(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
 
-@pages_with("sh")
+@pages_with("sh", quick=[ROOT / "README.md"])
 def test_commands(program, checkout, page):
     # .ci/ runs the commands that make a virtual environment.
     script = "".join(sample for sample in samples(page, "sh") if "venv" not in sample)
     run = subprocess.run([program("bash"), "-ec", script], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
+
+
+def test_ci_ends_with_the_readmes_test_command():
+    last_line = (ROOT / ".ci/run").read_text(encoding="utf-8").splitlines()[-1]
+    assert "pytest" in last_line
+    assert f"{last_line}\n" in samples(ROOT / "README.md", "sh")
 
 
 @pages_with("python")

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT
+from support import ROOT, slow
 
 from lstm_sym import Quiz, generate
 
@@ -81,22 +81,26 @@ def test_indenting_or_blanking_the_seed_is_harmless(quiz_file):
 
 
 @needs_limits
-def test_a_disk_that_fills_up(cli, tmp_path):
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["generate", "--versions", 6, "--out", "new"],
+        slow(["export", "q"]),
+        slow(["add", "q", "--roster", "late.csv"]),
+        ["check", "q", "answers.csv"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_a_disk_that_fills_up(cli, tmp_path, command):
     (tmp_path / "r.csv").write_text("id,name\n1,Ana\n")
     (tmp_path / "late.csv").write_text("id,name\n2,Budi\n")
     (tmp_path / "answers.csv").write_text("student,1a\n1,5\n")
     assert cli("generate", "--roster", "r.csv", "--format", "md", "--out", "q").exit_code == 0
     assert cli("check", "q", "answers.csv").exit_code == 0
     before = contents(tmp_path)
-    for command in (
-        ["generate", "--versions", 6, "--out", "new"],
-        ["export", "q"],
-        ["add", "q", "--roster", "late.csv"],
-        ["check", "q", "answers.csv"],
-    ):
-        run = limited(*command, file_bytes=20_000)
-        assert (run.returncode, contents(tmp_path)) == (2, before), run.stderr
-        assert "cannot be written" in run.stderr
+    run = limited(*command, file_bytes=20_000)
+    assert (run.returncode, contents(tmp_path)) == (2, before), run.stderr
+    assert "cannot be written" in run.stderr
 
 
 def test_a_folder_that_cannot_be_written(cli, tmp_path):

@@ -1,12 +1,15 @@
 """What makes a sheet a good exam."""
 
+import json
 import re
 from collections import Counter
 from decimal import Decimal
 
 import pytest
+import reference
 import sympy
-from support import flat
+from students import worked
+from support import flat, slow
 
 from lstm_sym import generate, solve
 from lstm_sym.exercises.topics import topic_named, topic_names
@@ -25,6 +28,14 @@ def exercises(seeds, **options):
     return [exercise for seed in seeds for exercise in generate(seed=seed, **options).sheets[0].exercises]
 
 
+def independent_answers(exercise):
+    """By part id: values from reference.py, and counts from the textbook formulas in students.py."""
+    if "x" not in exercise.get("problem", {}):
+        return worked(exercise, 4)
+    values = reference.values(exercise["problem"])
+    return {part["id"]: values[part["quantity"]] for part in exercise["parts"] if "quantity" in part}
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_the_default_sheet(seed):
     sheet = generate(seed=seed).sheets[0]
@@ -39,22 +50,22 @@ def test_the_default_sheet(seed):
 
 
 @pytest.mark.parametrize(("topic", "cell"), SUITED)
-def test_parts_agree_with_solve(topic, cell):
-    drawn = exercises([1], topics=[topic], cells=[cell])
-    assert len({exercise.form for exercise in drawn}) >= min(2, len(topic_named(topic).forms))
-    for exercise in drawn:
+def test_parts_agree_with_the_reference_and_with_solve(topic, cell):
+    sheet = generate(seed=1, topics=[topic], cells=[cell]).sheets[0]
+    assert len({exercise.form for exercise in sheet.exercises}) >= min(2, len(topic_named(topic).forms))
+    for exercise, as_stored in zip(sheet.exercises, json.loads(bytes(sheet.packed)), strict=True):
         solution = solve(exercise.problem) if exercise.problem else None
+        expected = independent_answers(as_stored)
         for part in exercise.parts:
             if part.quantity:
                 assert flat(solution.printed[part.quantity]) == list(map(str, flat(part.answer)))
             if part.quantity and part.accept:
-                bounds = zip(
-                    flat(part.accept.low), flat(solution.values[part.quantity]), flat(part.accept.high), strict=True
-                )
-                assert all(
-                    Decimal(low) < true < Decimal(high) <= Decimal(low) + Decimal("0.0009")
-                    for low, true, high in bounds
-                )
+                columns = map(flat, (part.accept.low, expected[part.id], part.answer, part.accept.high))
+                for low, true, key, high in (map(Decimal, row) for row in zip(*columns, strict=True)):
+                    assert low < true < high <= low + Decimal("0.0009")
+                    assert low < key < high
+            elif part.quantity:
+                assert part.answer == expected[part.id]
             assert all(wrong.answer != part.answer for wrong in part.mistakes)
             assert len(set(part.options)) == len(part.options)
 
@@ -108,7 +119,7 @@ def test_gates_are_not_saturated_and_weights_are_short():
         assert all(weight and round(weight, 1) == weight for weight in weights)
 
 
-@pytest.mark.parametrize("lang", ["en", "id"])
+@pytest.mark.parametrize("lang", ["en", slow("id")])
 def test_neither_position_nor_length_hints_at_the_answer(lang):
     topics = ["concepts", "history", "equations", "keras", "formula"]
     parts = [part for each in exercises(range(40), topics=topics, count=50, lang=lang) for part in each.parts]

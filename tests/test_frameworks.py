@@ -18,6 +18,7 @@ KERAS_CLASSES = {"rnn": "SimpleRNN", "lstm": "LSTM", "gru": "GRU"}
 PYTORCH_GATES = {"rnn": "h", "lstm": "ifco", "gru": "rzc"}
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.filterwarnings("ignore:LSTM with projections is not supported with oneDNN"),
     # Some exercises use `input_shape` on purpose, because the course does.
     pytest.mark.filterwarnings("ignore:Do not pass an `input_shape`"),

@@ -1,7 +1,5 @@
 """One input for each kind of fault that fuzz.py found, and a short run of soak.py."""
 
-from contextlib import suppress
-
 import pytest
 import soak
 
@@ -19,12 +17,15 @@ def test_the_soak_runs(capsys):
 
 
 def test_a_weight_that_multiplies_no_value_can_stand_beside_one_that_is_asked():
-    generate(cells=[cell("h(t) = tanh(W·x(t) - b)")], topics=["equations"], seed=1)
+    sheet = generate(cells=[cell("h(t) = tanh(W·x(t) - b)")], topics=["equations"], seed=1).sheets[0]
+    (part,) = (part for part in sheet.parts if "what is $W$?" in part.prompt)
+    assert part.options["ABCD".index(part.answer)] == "the weights from $x_(t)$ into $h_(t)$"
+    assert len(set(part.options)) == 4
 
 
-def test_a_cell_whose_values_explode_is_redrawn_or_refused():
+def test_a_cell_whose_values_explode_on_every_draw_is_refused():
     exploding = cell("a(t) = 1e14 * W·x(t) + h(t-1)", "h(t) = a(t) * a(t) * a(t) * a(t) * a(t) * a(t)")
-    with suppress(InputError):
+    with pytest.raises(InputError, match=r"found no sound, unused numbers for a forward exercise .* on mine"):
         generate(cells=[exploding], topics=["forward"], count=1, seed=1)
 
 

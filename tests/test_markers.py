@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 from exams import ALL_RIGHT, FINAL_EXAM, SMALL_EXAM, Exam, contents, small_exam, statuses
 from students import ROUNDINGS, a_slip, key_of, parts_of, read_rows, typed, worked, write_rows
-from support import flat
+from support import flat, slow, slow_except
 
 
 @pytest.fixture
@@ -64,9 +64,10 @@ def a_class(exam, size):
     return full, quick
 
 
-def test_250_papers_through_two_markers_a_conflict_a_void_and_a_regrade(cli):
+@pytest.mark.parametrize("size", [16, slow(250)])
+def test_a_class_through_two_markers_a_conflict_a_void_and_a_regrade(cli, size):
     exam = Exam(cli, FINAL_EXAM, versions=4, spares=0)
-    full, quick = a_class(exam, 250)
+    full, quick = a_class(exam, size)
     expected = exam.marks(write_rows("full.csv", full), "--by-markers")
     assert any("follow-through" in statuses(marks) for marks in expected.values())
 
@@ -92,14 +93,19 @@ def test_250_papers_through_two_markers_a_conflict_a_void_and_a_regrade(cli):
         assert score == pytest.approx(kept * 100 / (100 - voided), abs=0.001)
 
 
-def test_markers_type_under_a_quarter_of_the_characters(cli):
+@pytest.mark.parametrize(("size", "spread"), [(16, 0.05), slow(250, 0.005)])
+def test_under_a_quarter_of_the_characters_give_the_same_marks(cli, size, spread):
     exam = Exam(cli, FINAL_EXAM, versions=4, spares=0)
-    full, quick = a_class(exam, 250)
+    full, quick = a_class(exam, size)
+    expected = exam.marks(write_rows("full.csv", full), "--by-markers")
+    assert [marks["complete"] for marks in expected.values()] == [True] * size
+    assert any("follow-through" in statuses(marks) for marks in expected.values())
+    assert exam.marks(write_rows("quick.csv", quick), "--by-markers") == expected
     parts = [(part, row[part["id"]]) for row in full for part in parts_of(exam.sheets[row["sheet"]])]
     right = sum(is_as_the_key(part, text) for part, text in parts) / len(parts)
     every, few = (sum(len(row[name].strip("[]")) for row in rows for name in exam.key) for rows in (full, quick))
     print(f"\n{right:.1%} of answers as the key: {few} characters against {every}, {few / every:.1%}")
-    assert right == pytest.approx(0.8, abs=0.005)
+    assert right == pytest.approx(0.8, abs=spread)
     assert few < every / 4
 
 
@@ -235,7 +241,7 @@ def test_changed_totals_are_listed(exam, three):
     assert exam.report["changes"] == [{"student": "budi", "before": 14, "after": 15.5}]
 
 
-@pytest.mark.parametrize("rounding", ROUNDINGS)
+@pytest.mark.parametrize("rounding", slow_except(ROUNDINGS, "named-values"))
 def test_work_to_fewer_decimals_costs_one_deduction(cli, rounding):
     exam, rows = Exam(cli, FINAL_EXAM, versions=8, spares=0), []
     for name, sheet in exam.sheets.items():

@@ -76,6 +76,16 @@ def test_computing_mistakes_on_the_lecture_example():
     assert not {"transposed-matrix", "dot-product", "swapped-complement"} & set(wrong)
 
 
+def test_a_gradient_from_the_last_step_only():
+    """x(1) = [1, 2] and x(2) = [0.5, 3], and δh(2) is h(2) − 1.25."""
+    case = SOLUTIONS["gomez-lstm-bptt"]
+    h, o, c = (case["values"][name][0] for name in ("h(2)", "o(2)", "C(2)"))
+    delta = (h - 1.25) * tanh(c) * o * (1 - o)
+    wrong = wrong_values(case["problem"])["last-step-only"]
+    assert wrong["grad(bo)"].nested(float) == pytest.approx([delta])
+    assert wrong["grad(Wxo)"].nested(float) == [pytest.approx([0.5 * delta, 3 * delta])]
+
+
 def test_mistakes_that_need_two_units():
     weights = {"Wxh": [[1], [2]], "Whh": [[1, 2], [3, 4]], "bh": [0, 0]}
     problem = {"x": [[1], [0]], "layers": [{"type": "rnn", "activation": "relu", "weights": weights}]}

@@ -9,7 +9,7 @@ import zipfile
 from itertools import product
 
 import pytest
-from support import EXAMPLES, ROOT
+from support import EXAMPLES, ROOT, slow
 
 from lstm_sym import InputError, solve
 from lstm_sym.exercises.snippets import keras_source, pytorch_source
@@ -211,7 +211,7 @@ def doubled(first, again):
         doubled("a = (1,)", "a = (*a, *a)") + "use(a)",
         doubled("a = [1]", "a = [a, a]") + "use(a)",
         doubled("a = 9", "a = a * a") + "nn.Linear(a, 1)",
-        doubled("a = nn.Linear(1, 1)", "a = nn.Sequential(a, a)"),
+        slow(doubled("a = nn.Linear(1, 1)", "a = nn.Sequential(a, a)")),
         doubled("a = Dense(1)", "a = Bidirectional(a, backward_layer=a)"),
         "def f0(): pass\n" + "".join(f"def f{n + 1}(): f{n}(); f{n}()\n" for n in range(40)),
         "nn.LSTM(1, 1, 60)\nnn.LSTM(1, 1, 60)",
@@ -276,14 +276,16 @@ def places(value):
 @pytest.mark.parametrize("name", ["keras3-sequential", "keras2-functional"])
 def test_any_value_of_the_wrong_kind_gives_no_traceback(name):
     config = json.loads((MODELS / f"{name}.json").read_text())
+    refused = set()
     for holder, key in list(places(config)):
         original = holder[key]
         for holder[key] in (None, -1, "x", [], [[]], {}, {"class_name": []}):
             try:
                 read_problem(problem_from_config(config))
             except InputError:
-                continue
+                refused.add((key, repr(holder[key])))
         holder[key] = original
+    assert refused >= {(key, value) for key in ("units", "layers", "class_name") for value in ("None", "-1", "'x'")}
 
 
 def archive(path, **members):

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 from pypdf import PdfReader
-from support import EXAMPLES, ROOT
+from support import EXAMPLES, ROOT, slow_except
 
 from lstm_sym import derive, generate, solve
 from lstm_sym.document.blocks import Chains, Document, Figure, Givens, Paragraph, Shape, plain
@@ -53,7 +53,7 @@ def assert_within_margins(program, pdf):
     assert max(map(float, re.findall(r'yMax="([\d.]+)"', words))) < (297 - 9) * POINTS_PER_MM
 
 
-@pytest.mark.parametrize("name", QUIZZES)
+@pytest.mark.parametrize("name", slow_except(QUIZZES, "default-en", "default-id"))
 def test_quizzes_typeset_within_the_margins(program, tmp_path, name):
     folder = generate(seed=5, **QUIZZES[name]).export(tmp_path / "q")
     for page in ("students/sheet-A", "teacher/key-A"):
@@ -61,7 +61,7 @@ def test_quizzes_typeset_within_the_margins(program, tmp_path, name):
         pdflatex(program, folder / f"{page}.tex")
 
 
-@pytest.mark.parametrize("name", [*CELLS, "lstm-two-steps.toml"])
+@pytest.mark.parametrize("name", slow_except([*CELLS, "lstm-two-steps.toml"], "lstm", "lstm-two-steps.toml"))
 def test_derivations_and_solutions_typeset_within_the_margins(program, tmp_path, name):
     page = derive(name, lang="id") if name in CELLS else solve(EXAMPLES / name)
     paths = {path.suffix: path for path in page.export(tmp_path)}

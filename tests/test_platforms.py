@@ -10,7 +10,7 @@ from decimal import Decimal
 
 import pytest
 from platforms import Shown, read_moodle, read_qti
-from support import EXAMPLES, flat, stored
+from support import EXAMPLES, flat, slow, slow_except, stored
 
 from lstm_sym import generate
 from lstm_sym.document.messages import messages
@@ -151,10 +151,17 @@ def on_paper(quiz, sheet, part):
 
 
 @pytest.mark.parametrize(
-    ("lang", "decimals"),
-    [("en", 4), ("id", 6), *(pytest.param(*each, marks=pytest.mark.slow) for each in (("en", 6), ("id", 4)))],
+    ("topic", "cell", "lang", "decimals"),
+    slow_except(
+        [(*pair, lang, decimals) for pair in SUITED for lang in ("en", "id") for decimals in (4, 6)],
+        *((topic, cell, "en", 4) for topic, cell in SUITED if cell == "lstm"),
+        ("forward", "rnn", "id", 6),
+        ("formula", "gru", "id", 6),
+        ("equations", "peephole-lstm", "id", 6),
+        ("parameters", "residual-lstm", "id", 6),
+        ("shapes", "regu", "id", 6),
+    ),
 )
-@pytest.mark.parametrize(("topic", "cell"), SUITED)
 def test_every_topic_and_cell(tmp_path, topic, cell, lang, decimals):
     check_both(exported(tmp_path, topics=[topic], cells=[cell], lang=lang, decimals=decimals), tmp_path)
 
@@ -182,7 +189,7 @@ def guesses(options):
     yield from ((f"place {place}", [option]) for place, option in enumerate(options))
 
 
-@pytest.mark.parametrize("topic", ["formula", "shapes", "equations", "history"])
+@pytest.mark.parametrize("topic", [slow("formula"), slow("shapes"), "equations", "history"])
 def test_neither_place_nor_length_gives_a_converted_answer_away(tmp_path, topic):
     exported(tmp_path, formats="moodle", topics=[topic], versions=40)
     wins, asked = defaultdict(float), Counter()

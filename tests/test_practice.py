@@ -4,7 +4,7 @@ import re
 import socket
 
 import pytest
-from support import EXAMPLES, flat
+from support import EXAMPLES, flat, slow_except
 
 from lstm_sym import InputError, generate
 from lstm_sym.document.messages import messages
@@ -40,7 +40,7 @@ def every_link(topic, cell):
     ]
 
 
-@pytest.mark.parametrize("cell", CELLS)
+@pytest.mark.parametrize("cell", slow_except(CELLS, "lstm"))
 def test_every_exercise_opens_with_no_answer_and_has_hints_and_a_solution(client, cell):
     for link in (link for topic in topic_names() for link in every_link(topic, cell)):
         exercise, page = drill_at(link, "en").exercise, client.get(url(link)).text

@@ -6,7 +6,7 @@ from math import tanh
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import flat
+from support import flat, slow_except
 
 from lstm_sym.practice.drill import Link, drill_at
 
@@ -68,7 +68,7 @@ def answer(page, part, value):
     return form.locator(".verdict")
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", slow_except(KINDS, "matrix", "choice"))
 def test_each_kind_of_answer(page, kind):
     exercise = open_exercise(page, KINDS[kind])
     assert kind in [part.kind for part in exercise.parts]

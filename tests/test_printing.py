@@ -10,7 +10,7 @@ from functools import partial
 
 import pytest
 from pypdf import PdfReader
-from support import EXAMPLES, ROOT
+from support import EXAMPLES, ROOT, slow
 from test_pages import assert_within_margins, pdflatex
 
 from lstm_sym import InputError, Quiz, generate
@@ -97,7 +97,7 @@ def test_released_solutions_hold_no_seed_and_stay_out_of_the_students_folder(cli
     assert sorted(path.name for path in (tmp_path / "q/students").iterdir()) == ["sheet-A.html", "sheet-A.md"]
 
 
-@pytest.mark.parametrize("name", ["quiz-100-minutes", "final-exam"])
+@pytest.mark.parametrize("name", ["quiz-100-minutes", slow("final-exam")])
 def test_the_example_exams_in_each_format(program, tmp_path, name):
     program("pandoc")
     folder = generate(EXAMPLES / f"exams/{name}.toml", seed=1, spares=0).export(tmp_path / "q", "tex,pdf,html,docx")

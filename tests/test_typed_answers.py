@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from students import DECIMAL_KINDS
+from support import slow
 
 from lstm_sym import check_answer, generate
 from lstm_sym.answers.kinds import kind_of
@@ -68,13 +69,17 @@ def test_each_case_gets_its_verdict(kind):
     assert missed == {name: status for name, status in KNOWN_MISSES.items() if f"-{kind}-" in name}
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=300)
-@given(st.text() | GRAMMAR_SHAPED | LONG, st.sampled_from(["en", "id"]))
-def test_any_text_gets_a_verdict_and_unreadable_text_a_reason(typed, lang):
-    for kind, expected in EXPECTED.items():
-        result = check_answer(typed, expected, kind, lang=lang)
-        assert result.status in ("correct", "incorrect", "unreadable", "blank")
-        assert result.message or result.status != "unreadable"
+@pytest.mark.parametrize("examples", [60, slow(300)])
+def test_any_text_gets_a_verdict_and_unreadable_text_a_reason(examples):
+    @settings(derandomize=True, deadline=None, database=None, max_examples=examples)
+    @given(st.text() | GRAMMAR_SHAPED | LONG, st.sampled_from(["en", "id"]))
+    def check(typed, lang):
+        for kind, expected in EXPECTED.items():
+            result = check_answer(typed, expected, kind, lang=lang)
+            assert result.status in ("correct", "incorrect", "unreadable", "blank")
+            assert result.message or result.status != "unreadable"
+
+    check()
 
 
 @pytest.mark.parametrize("frame", ["not {}", "bukan {}", "{} or something else", "{} atau yang lain"])
