@@ -6,7 +6,7 @@ from support import EXAMPLES, flat, slow_except, stored
 from lstm_sym import InputError, generate
 from lstm_sym.exercises.topics import topic_names
 from lstm_sym.networks.cells import CELLS
-from lstm_sym.quiz.points import shared_out
+from lstm_sym.quiz.points import divide_points
 
 FORWARD = '[[section]]\ntopic = "forward"\ncount = 3\n'
 MIXED = FORWARD + '[[section]]\ntopic = ["concepts", "history", "parameters"]\ncount = 6\n'
@@ -177,7 +177,7 @@ def test_open_parts_appear_only_where_a_blueprint_asks():
     [(10, [2, 1, 1], [5, 3, 2]), (1, [1, 1], [0.5, 0.5]), (2.5, [2, 2, 1], [1, 1, 0.5])],
 )
 def test_points_are_shared_in_round_steps(points, weights, shares):
-    assert shared_out(points, weights) == shares
+    assert divide_points(points, weights) == shares
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from lstm_sym.answers import typed
 from lstm_sym.answers.base import AnswerKind, Conventions, Value
 from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.document.blocks import Text
-from lstm_sym.document.messages import Messages
+from lstm_sym.document.messages import Messages, messages
 from lstm_sym.errors import whole_number
 from lstm_sym.exercises.model import Accept, Answer, Part
 from lstm_sym.networks.given import given_shape
@@ -97,7 +97,9 @@ class Number(Numeric):
 
     def _readings(self, text: str, conventions: Conventions) -> Sequence[Array]:
         shape = given_shape(self.part.answer)
-        return typed.values.read_decimals(text, shape, conventions.decimals, comma_first=conventions.lang != "en")
+        return typed.values.read_decimals(
+            text, shape, conventions.decimals, comma_first=messages(conventions.lang)("decimal-mark") == ","
+        )
 
     def read_boxes(self, boxes: Sequence[str], conventions: Conventions) -> Sequence[Array]:
         """A box holds one number, so a comma in it can only be a decimal mark."""

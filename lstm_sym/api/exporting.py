@@ -179,7 +179,7 @@ class Exporter:
         exercises = quiz.sheets[0].exercises
         digits = len(str(len(exercises)))
         titles = [
-            f"{number:0{digits}} {TEXT(say(f'topic.{each.topic}'))}".strip() for number, each in enumerate(exercises, 1)
+            f"{number:0{digits}} {TEXT(say.topic(each.topic))}".strip() for number, each in enumerate(exercises, 1)
         ]
 
         def of_sheet(version: int) -> list[Converted]:

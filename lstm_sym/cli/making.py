@@ -118,7 +118,7 @@ def list_topics() -> None:
         only = f" (only {', '.join(suited)})" if len(suited) < len(CELLS) else ""
         if name not in topic_names():
             only += " (only in a blueprint)"
-        title = messages("en")(f"topic.{name}")
+        title = messages("en").topic(name)
         click.echo(f"  {name:<16}{title}{only}")
         click.echo(" " * 20 + ", ".join(form.name for form in forms))
     click.echo("\nCells")

@@ -65,6 +65,10 @@ class Messages:
             found = found[name]
         return found
 
+    def topic(self, name: str) -> Text:
+        """A topic's title. Until the catalogue has one, its name serves."""
+        return str(self.entry("topic").get(name, name.replace("-", " ").capitalize()))
+
     def listed(self, items: list[Text]) -> Text:
         """a, b and c"""
         return items[0] if len(items) == 1 else self("and", first=", ".join(items[:-1]), last=items[-1])

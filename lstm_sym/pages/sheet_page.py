@@ -23,7 +23,7 @@ from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.pages.answer_grid import answer_grid
 from lstm_sym.pages.labels import is_symbol, part_letter, points_number, points_text
-from lstm_sym.quiz.stored import Look, Sheet, StoredQuiz
+from lstm_sym.quiz.stored import PageSettings, Sheet, StoredQuiz
 
 # Millimetres of working space.
 _ROOM_PER_MINUTE, _PROSE_PER_MINUTE, _MOST_ROOM = 7, 12, 85
@@ -112,7 +112,7 @@ def section_heading(quiz: StoredQuiz, number: int) -> list[Block]:
 
 
 def exercise_heading(number: int, exercise: Exercise, say: Messages) -> Heading:
-    title = say("sheet.exercise", number=number, topic=say(f"topic.{exercise.topic}")).rstrip(". ")
+    title = say("sheet.exercise", number=number, topic=say.topic(exercise.topic)).rstrip(". ")
     return Heading(title, say("sheet.note", points=points_text(exercise.points, say), minutes=exercise.minutes))
 
 
@@ -136,7 +136,7 @@ def _box(part: Part) -> Box:
     )
 
 
-def _answer_area(exercise: Exercise, look: Look) -> list[Block]:
+def _answer_area(exercise: Exercise, look: PageSettings) -> list[Block]:
     """The exercise's prompts and answer boxes, then its working space."""
     blocks: list[Block] = []
     for symbols, parts in groupby(exercise.parts, is_symbol):

@@ -18,7 +18,7 @@ from lstm_sym.networks.cells import CELLS
 from lstm_sym.quiz.drawing import draw_for_practice
 from lstm_sym.quiz.planning import Planner, Request
 from lstm_sym.quiz.reference import reference
-from lstm_sym.quiz.stored import Look, StoredQuiz
+from lstm_sym.quiz.stored import PageSettings, StoredQuiz
 
 DECIMALS = 4
 
@@ -70,7 +70,7 @@ def drill_at(link: Link, lang: str) -> Drill:
         seed=seed,
         lang=lang,
         decimals=DECIMALS,
-        look=Look(),
+        look=PageSettings(),
         slots=slots,
         redraws=[],
         excluded={},

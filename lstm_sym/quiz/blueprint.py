@@ -11,7 +11,7 @@ from lstm_sym.document.blocks import PAPERS
 from lstm_sym.errors import InputError, located
 from lstm_sym.files import checked, read_bytes, read_table, read_text
 from lstm_sym.networks.notations import is_notation_file
-from lstm_sym.quiz.stored import Look
+from lstm_sym.quiz.stored import PageSettings
 
 ShortText = Annotated[str, msgspec.Meta(max_length=200)]
 LongText = Annotated[str, msgspec.Meta(max_length=4000)]
@@ -71,7 +71,7 @@ def as_list(value: object) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def look_of(blueprint: Blueprint) -> Look:
+def page_settings(blueprint: Blueprint) -> PageSettings:
     """Checks and collects the settings for how pages look, reading the logo and any templates."""
     paper = blueprint.paper.strip().lower()
     if paper not in PAPERS:
@@ -80,7 +80,7 @@ def look_of(blueprint: Blueprint) -> Look:
         raise InputError("date: write a date such as 2027-03-01, or any short text in quotation marks")
     has_time = isinstance(blueprint.date, datetime.datetime)
     date = f"{blueprint.date:%Y-%m-%d %H:%M}" if has_time else str(blueprint.date)
-    return Look(
+    return PageSettings(
         course=blueprint.course,
         title=blueprint.title,
         date=date,

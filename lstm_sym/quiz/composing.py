@@ -17,7 +17,7 @@ from lstm_sym.networks.notations import Notation
 from lstm_sym.networks.problem import read_problem
 from lstm_sym.parallel import Progress, in_parallel
 from lstm_sym.people.student import Student
-from lstm_sym.quiz.blueprint import Blueprint, as_list, look_of
+from lstm_sym.quiz.blueprint import Blueprint, as_list, page_settings
 from lstm_sym.quiz.drawing import draw_sheet
 from lstm_sym.quiz.excluding import MakeUp, read_earlier, repeated_numbers, warn_of_repeats
 from lstm_sym.quiz.planning import Planner, Request, Shortage, cells_of, final_slots
@@ -38,7 +38,7 @@ def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[
         seed=planner.seed,
         lang=blueprint.lang,
         decimals=blueprint.decimals,
-        look=look_of(blueprint),
+        look=page_settings(blueprint),
         notation=_notation(blueprint, slots),
         slots=slots,
         redraws=[],

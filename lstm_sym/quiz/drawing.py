@@ -14,7 +14,7 @@ from lstm_sym.networks.cell_file import find_cell
 from lstm_sym.people.student import Student
 from lstm_sym.quiz.planning import form_of
 from lstm_sym.quiz.points import worth
-from lstm_sym.quiz.sameness import question_marks, wording_marks
+from lstm_sym.quiz.sameness import question_digests, wording_digests
 from lstm_sym.quiz.stored import Sheet, Slot, StoredQuiz
 
 PRACTICE = "practice"
@@ -35,8 +35,8 @@ class _Repeats:
         self._draws: list[tuple[int, Exercise]] = []
         self._distinct: set[frozenset[str]] = set()
 
-    def add(self, exercise: Exercise, questions: Set[str], shared_marks: int) -> None:
-        self._draws.append((shared_marks, exercise))
+    def add(self, exercise: Exercise, questions: Set[str], shared_digests: int) -> None:
+        self._draws.append((shared_digests, exercise))
         self._distinct.add(frozenset(questions))
 
     @property
@@ -61,9 +61,9 @@ def _counted_layer(exercise: Exercise) -> set[str]:
     return {f"{problem['input'].get('features')} {problem['layers'][0]['units']}"}
 
 
-def sheet_marks(exercise: Exercise, slot: Slot) -> set[str]:
+def sheet_digests(exercise: Exercise, slot: Slot) -> set[str]:
     """What the other exercises of a sheet must avoid once it has this one."""
-    return set() if slot.own else wording_marks(exercise) | _counted_layer(exercise)
+    return set() if slot.own else wording_digests(exercise) | _counted_layer(exercise)
 
 
 def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: Set[str], excluded: Collection[str]) -> Exercise:
@@ -95,18 +95,18 @@ def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: Set[str], excl
         )
         if slot.own:
             return exercise
-        marks = wording_marks(exercise)
+        marks = wording_digests(exercise)
         if not seen.isdisjoint(marks):
             continue
         if attempt <= _DRAWS_FOR_ANOTHER_LAYER and not seen.isdisjoint(_counted_layer(exercise)):
             continue
         if not excluded:
             return exercise
-        questions = question_marks(exercise, slot, quiz.say)
-        shared_marks = sum(mark in excluded for mark in marks | questions)
-        if not shared_marks:
+        questions = question_digests(exercise, slot, quiz.say)
+        shared_digests = sum(mark in excluded for mark in marks | questions)
+        if not shared_digests:
             return exercise
-        repeats.add(exercise, questions, shared_marks)
+        repeats.add(exercise, questions, shared_digests)
         if repeats.is_exhausted:
             break
     if repeat := repeats.least_alike():
@@ -142,14 +142,14 @@ def _draw_exercises(quiz: StoredQuiz, sheet: str, excluded_if_pinned: Collection
         exercise = draw_exercise(
             quiz, slot, sheet, seen=seen, excluded=excluded_if_pinned if slot.pinned else quiz.excluded
         )
-        seen.update(sheet_marks(exercise, slot))
+        seen.update(sheet_digests(exercise, slot))
         return worth(exercise, slot.points) if slot.points else exercise
 
     exercises = [drawn(slot) for slot in quiz.slots]
     # Last, and after the exercises that they replace, so that no other exercise changes.
     for number, slot in quiz.redraws:
         if slot.subject and slot.subject == exercises[number - 1].subject:
-            seen -= wording_marks(exercises[number - 1])
+            seen -= wording_digests(exercises[number - 1])
         exercises[number - 1] = drawn(slot)
     return exercises
 

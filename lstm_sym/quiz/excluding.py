@@ -13,9 +13,9 @@ from lstm_sym.document.messages import Messages
 from lstm_sym.errors import located, warn
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.quiz import stored
-from lstm_sym.quiz.drawing import NoNumbers, draw_exercise, sheet_marks
+from lstm_sym.quiz.drawing import NoNumbers, draw_exercise, sheet_digests
 from lstm_sym.quiz.planning import Planner, Request, final_slots, in_section_order
-from lstm_sym.quiz.sameness import question_marks, wording_marks
+from lstm_sym.quiz.sameness import question_digests, wording_digests
 from lstm_sym.quiz.stored import Sheet, Slot, StoredQuiz
 
 _TRIAL_SHEET = "trial"
@@ -44,7 +44,7 @@ def read_earlier(places: Iterable[str]) -> Earlier:
 
 
 def _marks(exercise: Exercise, slot: Slot, say: Messages) -> set[str]:
-    return wording_marks(exercise) | question_marks(exercise, slot, say)
+    return wording_digests(exercise) | question_digests(exercise, slot, say)
 
 
 def _is_among(known: Container[str], exercise: Exercise, slot: Slot, say: Messages) -> bool:
@@ -152,7 +152,7 @@ class MakeUp:
         except NoNumbers:
             return _Trial(slot, set(), is_new=False)
         is_new = not _is_among(avoided, exercise, slot, self._quiz.say)
-        return _Trial(slot, sheet_marks(exercise, slot), is_new)
+        return _Trial(slot, sheet_digests(exercise, slot), is_new)
 
 
 def _without(sheet: dict[int, _Trial], place: int) -> dict[int, _Trial]:

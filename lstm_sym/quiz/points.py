@@ -10,7 +10,7 @@ from lstm_sym.exercises.model import Exercise, Part
 _STEPS = [Fraction(1, each) for each in (1, 2, 4, 10, 20, 100, 10_000)]
 
 
-def shared_out(points: float, weights: Sequence[float]) -> list[float]:
+def divide_points(points: float, weights: Sequence[float]) -> list[float]:
     """Divides points among parts: 5 by weights [1, 1, 2] gives [1, 1, 3].
 
     In proportion to `weights`, in the roundest steps that leave each share within a third of its due.
@@ -35,12 +35,12 @@ def worth(exercise: Exercise, points: float) -> Exercise:
     def scaled(part: Part, share: float) -> Part:
         if not part.rubric or share == part.points:
             return replace(part, points=share)
-        shares = shared_out(share, [each.points for each in part.rubric])
+        shares = divide_points(share, [each.points for each in part.rubric])
         return replace(
             part,
             points=share,
             rubric=[replace(each, points=own) for each, own in zip(part.rubric, shares, strict=True)],
         )
 
-    part_points = shared_out(points, [part.points for part in exercise.parts])
+    part_points = divide_points(points, [part.points for part in exercise.parts])
     return replace(exercise, parts=list(map(scaled, exercise.parts, part_points)))

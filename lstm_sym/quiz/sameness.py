@@ -17,7 +17,7 @@ def _digest(*contents: object) -> str:
     return hashlib.blake2b(msgspec.json.encode(contents), digest_size=6).hexdigest()
 
 
-def wording_marks(exercise: Exercise) -> set[str]:
+def wording_digests(exercise: Exercise) -> set[str]:
     """Digests of the exercise's words and of its problem, whatever the order of its options.
 
     Stored make-ups hold these in `excluded`, so the way they are computed must not change.
@@ -29,7 +29,7 @@ def wording_marks(exercise: Exercise) -> set[str]:
     return marks
 
 
-def question_marks(exercise: Exercise, slot: Slot, say: Messages) -> set[str]:
+def question_digests(exercise: Exercise, slot: Slot, say: Messages) -> set[str]:
     """Digests of what the exercise asks, whatever its language, its decimals or the form that puts it."""
     cell = find_cell(slot.cell, None)
     drawn = Drawn(exercise, cell, say.about_output(output_name(cell)))

@@ -42,7 +42,7 @@ class Slot(msgspec.Struct, frozen=True, omit_defaults=True):
     own: dict[str, Any] = {}
 
 
-class Look(msgspec.Struct, frozen=True, omit_defaults=True):
+class PageSettings(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a blueprint says about the pages, as the lecturer typed it."""
 
     course: str = ""
@@ -93,7 +93,7 @@ class StoredQuiz(msgspec.Struct, frozen=True, kw_only=True):
     lang: str
     decimals: int
     notation: Notation = COURSE
-    look: Look
+    look: PageSettings
     slots: list[Slot]
     redraws: list[tuple[int, Slot]]  # exercise numbers, and what takes their place
     excluded: dict[str, bool]  # fingerprints of earlier quizzes' exercises, as an ordered set

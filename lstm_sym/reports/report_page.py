@@ -146,5 +146,5 @@ def _parts(quiz: StoredQuiz, results: Sequence[SheetResult], say: Messages) -> T
                 "–" if discrimination is None else f"{discrimination:.2f}",
                 str(blank),
             ]
-            rows.append([part.id, say(f"topic.{exercise.topic}"), *numbers, ", ".join(flags)])
+            rows.append([part.id, say.topic(exercise.topic), *numbers, ", ".join(flags)])
     return Table("llrrrw", say.entry("report.part-columns"), rows)

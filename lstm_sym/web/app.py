@@ -86,6 +86,7 @@ def create_app(lang: str = "en") -> Flask:
         return {
             "say": lambda key, **values: Markup(prose.HTML(say(key, **values))),
             "words": lambda key, **values: prose.TEXT(say(key, **values)),
+            "topic_title": lambda name: prose.TEXT(say.topic(name)),
             "lang": say.lang,
             "languages": {each: messages(each)("language") for each in languages()},
         }
