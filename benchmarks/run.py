@@ -18,6 +18,7 @@ from timing import COMMAND, floor, lstm_quiz, machine, peak_megabytes, ratio, ru
 import lstm_sym
 from lstm_sym.exercises.topics import topic_names
 from lstm_sym.networks.cells import CELLS
+from lstm_sym.networks.notations import NOTATIONS
 
 EXAMPLES = inputs.ROOT / "examples"
 SEEDS = itertools.count(1)
@@ -60,15 +61,15 @@ def against_typst(**options):
 
 def one_sheet():
     yield "`--help`", in_floors("--help"), "0.4 F"
-    yield "`generate`: md, tex and pdf", generating(runs=15), "2.1 F"
-    yield "`generate --format md`", generating("--format", "md", runs=15), "1.5 F"
+    yield "`generate`: md, tex and pdf", generating(runs=15), "1.9 F"
+    yield "`generate --format md`", generating("--format", "md", runs=15), "1.4 F"
     yield "`generate --format pdf`", against_typst(), ""
     for ending in ("tex", "html", "docx", "moodle", "qti"):
         yield f"`generate --format {ending}`", generating("--format", ending), ""
     yield "`generate --lang id`", generating("--lang", "id"), ""
     yield "`generate --difficulty hard`", generating("--difficulty", "hard"), ""
     yield "`generate --count 200`", generating("--count", 200, runs=3), ""
-    for option, names in (("--topic", topic_names()), ("--cell", CELLS)):
+    for option, names in (("--topic", topic_names()), ("--cell", CELLS), ("--notation", NOTATIONS)):
         times = {name: ratio(lstm_quiz("generate", option, name, "--out", "OUT"), floor, 3) for name in names}
         slowest = max(times, key=times.get)
         yield f"`generate {option}`, each", f"{min(times.values()):.2f} to {times[slowest]:.2f} F ({slowest})", ""

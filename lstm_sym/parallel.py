@@ -1,13 +1,12 @@
 """Run many small tasks on every core."""
 
 import gc
-import multiprocessing
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from typing import TypeVar, cast
 
 from lstm_sym.errors import InputError
@@ -53,6 +52,9 @@ def _make_pool(task: Callable[[int], Result], workers: int) -> tuple[Executor, C
 
     Threads run only the typesetting in parallel, but that is most of the work.
     """
+    import multiprocessing  # here, as one sheet does not need it
+    from concurrent.futures import ProcessPoolExecutor
+
     # A fork copies no threads, and would wait on them for ever. Typst's own are not in Python's count.
     has_threads = threading.active_count() > 1 or "typst" in sys.modules
     may_have_children = not multiprocessing.current_process().daemon
@@ -66,6 +68,8 @@ def _make_pool(task: Callable[[int], Result], workers: int) -> tuple[Executor, C
 
 def _start_worker(task: Callable[[int], object]) -> None:
     """Set up a forked worker: keep its task, and make it end when its parent does."""
+    import multiprocessing
+
     global _worker_task
     _worker_task = task
     # Collect the worker's own garbage, but leave shared pages uncopied: a large class takes 40% less memory.

@@ -1,20 +1,26 @@
-"""Formulas in sizes as quiz.json stores them, in Python's syntax: (m+n+1)*4*n."""
+"""Formulas in sizes: as SymPy polynomials, and in Python's syntax as quiz.json stores them, (m+n+1)*4*n."""
 
 import ast
-from functools import lru_cache
+from math import prod
 
 import sympy
+from sympy.polys.rings import PolyElement
 
-from lstm_sym.algebra.lowering import lowered
-from lstm_sym.algebra.nodes import Addition, Multiplication, Node, num, var
+from lstm_sym.algebra.nodes import Addition, Multiplication, Node, Num, Var, num, var
 
-SIZES = sympy.symbols("m n k T")
+# A layer's inputs, units and projection, the outputs, and the timesteps that one mistake multiplies by.
+_LETTERS = ("m", "n", "p", "k", "T")
+POLYNOMIALS = sympy.ring(_LETTERS, sympy.ZZ)[0]
+SIZES = dict(zip(_LETTERS, POLYNOMIALS.gens, strict=True))
 
 
-@lru_cache(maxsize=1024)
-def polynomial_in_sizes(formula: Node) -> sympy.Poly:
-    """The formula multiplied out, so that two spellings of it are equal."""
-    return sympy.Poly(lowered(formula), *SIZES, domain=sympy.QQ)
+def polynomial_of(formula: Node) -> PolyElement:
+    """A formula of sums and products multiplied out, so that two spellings of it are equal."""
+    if isinstance(formula, Var):
+        return SIZES[formula.name]
+    if isinstance(formula, Num):
+        return POLYNOMIALS(int(formula.value.entries[0]))
+    return (sum if isinstance(formula, Addition) else prod)(map(polynomial_of, formula.args))
 
 
 def python_syntax(formula: Node) -> str:

@@ -7,7 +7,6 @@ from lstm_sym.algebra.formulas import python_syntax, stored_formula
 from lstm_sym.algebra.nodes import Addition, Multiplication, Node, num, var
 from lstm_sym.answers import typed
 from lstm_sym.answers.base import MOST_ONLINE_OPTIONS, AnswerKind, Conventions, Value
-from lstm_sym.answers.typed.polynomials import NO_COUNT, multiplied_out
 from lstm_sym.answers.typed.text import Unreadable
 from lstm_sym.document.blocks import Text
 from lstm_sym.document.maths import write_count
@@ -31,7 +30,7 @@ class Formula(AnswerKind):
 
     @classmethod
     def part_for(cls, expected: Any, decimals: int | None) -> tuple[Part, int]:
-        if multiplied_out(str(expected)) == NO_COUNT:
+        if typed.polynomials.multiplied_out(str(expected)) == typed.polynomials.NO_COUNT:
             raise Unreadable("too-long")
         return super().part_for(str(expected), decimals)
 
@@ -39,7 +38,7 @@ class Formula(AnswerKind):
         return typed.values.read_formula(text)
 
     def value_of(self, answer: Answer) -> Value:
-        return multiplied_out(answer)
+        return typed.polynomials.multiplied_out(answer)
 
     def show(self, answer: Answer, say: Messages) -> Text:
         return f"${write_count(stored_formula(answer), tight=True)}$"

@@ -1,8 +1,6 @@
 """The command that serves the practice pages."""
 
 import gc
-import threading
-import webbrowser
 
 import click
 
@@ -16,6 +14,9 @@ from lstm_sym.cli.shared import LANG
 def practice(port: int | None, no_browser: bool, lang: str | None) -> None:
     """Drill in the browser, with hints and worked solutions."""
     # Imported here, so that `--help` and the other commands do not wait for Flask and SymPy.
+    import threading
+    import webbrowser
+
     from lstm_sym.web.server import practice_server
 
     server = practice_server(port, lang or "en")

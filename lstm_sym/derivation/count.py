@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from math import prod
 
-import sympy
+from sympy.polys.rings import PolyElement
 
-from lstm_sym.algebra.lowering import lowered
+from lstm_sym.algebra.formulas import SIZES, polynomial_of
 from lstm_sym.algebra.nodes import Multiplication, Node, added, num, var
 from lstm_sym.networks.cell import Cell
 from lstm_sym.networks.network import Layer, Network
@@ -15,8 +16,6 @@ from lstm_sym.networks.network import Layer, Network
 # A dense layer reads the n values of the layer before it and gives k.
 DENSE_LETTERS = {"m": "n", "n": "k"}
 _LETTERS = {"dense": DENSE_LETTERS, "embedding": {"m": "V", "n": "d"}}
-# A layer's inputs, units and projection, and the timesteps that one mistake multiplies by.
-_SIZES = sympy.symbols("m n p T")
 
 
 @dataclass(frozen=True)
@@ -46,15 +45,15 @@ def _layer_formula(groups: Sequence[Group], directions: int, per_timestep: bool,
 
 
 @lru_cache(maxsize=1024)
-def count_polynomial(groups: tuple[Group, ...], directions: int = 1, per_timestep: bool = False) -> sympy.Poly:
+def count_polynomial(groups: tuple[Group, ...], directions: int = 1, per_timestep: bool = False) -> PolyElement:
     """A layer's count in m, n, p and T. Its total is this with numbers for them."""
-    return sympy.Poly(lowered(_layer_formula(groups, directions, per_timestep, {})), *_SIZES, domain=sympy.ZZ)
+    return polynomial_of(_layer_formula(groups, directions, per_timestep, {}))
 
 
 @lru_cache(maxsize=16_384)
-def count_at(polynomial: sympy.Poly, m: int, n: int, p: int = 0, timesteps: int = 1) -> int:
+def count_at(polynomial: PolyElement, m: int, n: int, p: int = 0, timesteps: int = 1) -> int:
     """Evaluates a `count_polynomial` at these sizes."""
-    return int(polynomial.eval((m, n, p, timesteps)))
+    return int(polynomial.subs([(SIZES["m"], m), (SIZES["n"], n), (SIZES["p"], p), (SIZES["T"], timesteps)]).const())
 
 
 @lru_cache(maxsize=512)
@@ -85,8 +84,8 @@ def _prove_equal_to_the_shapes(groups: tuple[Group, ...], cell: Cell, paired_bia
     if paired_biases:
         biases = Counter((weight.owner, weight.shape) for weight in cell.weights if weight.kind == "bias")
         shapes += [shape for (_, shape), count in biases.items() if count == 1]
-    entries = sympy.Add(*(sympy.Mul(*map(sympy.Symbol, shape)) for shape in shapes))
-    if sympy.Poly(entries, *_SIZES, domain=sympy.ZZ) != count_polynomial(groups):
+    entries = sum(prod(SIZES[letter] for letter in shape) for shape in shapes)
+    if entries != count_polynomial(groups):
         raise AssertionError(f"the formula of {cell.declaration.name} is not {entries}")
 
 

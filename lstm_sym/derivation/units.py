@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import sympy
 
+from lstm_sym.algebra.formulas import polynomial_of
 from lstm_sym.algebra.functions import Square, SquareRoot
-from lstm_sym.algebra.lowering import lowered, multiplied_out
+from lstm_sym.algebra.lowering import multiplied_out
 from lstm_sym.algebra.nodes import Addition, Monomial, Multiplication, Negated, Node, Quotient, num
 
 _UNITS, _TOTAL = sympy.symbols("n P")
@@ -32,7 +33,7 @@ def _roots(degree: int) -> tuple[sympy.Expr, ...]:
 def solve_for_units(formula: Node, sizes: Mapping[str, int], total: int) -> UnitsFound:
     """The positive n at which `formula` equals `total`, when its other letters have these `sizes`."""
     numbers = {letter: num(size) for letter, size in sizes.items()}
-    polynomial = sympy.Poly(lowered(formula.substituted(numbers)), _UNITS)
+    polynomial = sympy.Poly(polynomial_of(formula.substituted(numbers)).as_expr(), _UNITS)
     a, b, c = (int(polynomial.nth(power)) for power in (2, 1, 0))
     values = {
         symbol: sympy.Integer(value) for symbol, value in zip((*_COEFFICIENTS, _TOTAL), (a, b, c, total), strict=True)

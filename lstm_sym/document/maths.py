@@ -5,7 +5,7 @@ This decides the symbols, the order and the brackets. `render/` only spells the 
 
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
 from lstm_sym.algebra import functions, nodes
@@ -41,9 +41,14 @@ class Writer:
         self.notation = notation
         self.by_rows = notation.vectors == "rows"
         self.symbol = cache(self._symbol)
+        self._with_blocks = lru_cache(maxsize=4096)(self._regrouped)
 
     def write(self, node: Node, relative: bool = False) -> Maths:
-        return _Expression(self, relative).write(self.joined(node)).text
+        return _Expression(self, relative).text(self.joined(node))
+
+    def write_numbers(self, stage: Node) -> Maths:
+        """Like `write`, for a stage of working, which has no weights left to join."""
+        return _Expression(self, relative=False).text(stage)
 
     def at_step(self, name: str, offset: int = 0) -> Maths:
         """A cell's value at step t + offset."""
@@ -72,7 +77,7 @@ class Writer:
         """With those products apart, but in the same order: Whf·h + Wxf·x."""
         return self._with_blocks(node, as_one=False)
 
-    def _with_blocks(self, node: Node, as_one: bool) -> Node:
+    def _regrouped(self, node: Node, as_one: bool) -> Node:
         def regrouped(each: Node) -> Node:
             terms = list(each.args)
             for blocks in self.notation.blocks_in(each):

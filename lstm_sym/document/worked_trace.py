@@ -46,14 +46,14 @@ def step_chain(step: Step, values: Values, decimals: int, say: Messages) -> list
     is_large = any(map(_is_large, stages))
     if not is_large and len(value.entries) > 1 and (joined := maths.joined(expression)) != expression:
         stages[0] = _with_joined_numbers(joined, values) or stages[0]
-    shown = [expression]
+    shown: list[Node] = []
     if is_large:
         # Only the last stage is shown, and only if it is narrow enough for the page.
         stages = [stage for stage in stages[-1:] if not _is_large(stage, axes=slice(1, 2))]
     for stage in stages:
         shown += [stage, *_softmax_opened(stage)]
     # groupby drops a stage that prints just like the one before it.
-    return [name, *(text for text, _ in groupby([*map(maths.write, shown), result]))]
+    return [name, *(text for text, _ in groupby([maths.write(expression), *map(maths.write_numbers, shown), result]))]
 
 
 def _with_joined_numbers(joined: Node, values: Values) -> Node | None:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
+from msgspec import Struct
+
 from lstm_sym.document.blocks import Text, plain
 from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.model import LETTERS, Exercise
@@ -93,8 +95,7 @@ class Draw:
         self.require(condition or not self.choosy)
 
 
-@dataclass(frozen=True)
-class Drawn:
+class Drawn(Struct, frozen=True):
     """A finished exercise, perhaps read from an earlier quiz, with its cell and the words of its language."""
 
     exercise: Exercise
@@ -127,8 +128,7 @@ def usual_questions(drawn: Drawn) -> list[object]:
     return [(exercise.topic, exercise.form, sorted(map(str, drawn.answers)))]
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(Struct, frozen=True):
     """One kind of question.
 
     A form with `subjects` asks one of those facts, and a sheet asks each at most once; without, it never
@@ -150,8 +150,7 @@ class Form:
     why_is_a_hint: bool = False  # the exercise's `why` gives no answer away
 
 
-@dataclass(frozen=True)
-class Topic:
+class Topic(Struct, frozen=True):
     """A family of forms, and what the rest of the program needs to know about it."""
 
     name: str

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from lstm_sym.document.blocks import Text
@@ -15,8 +16,7 @@ SMALL_UNITS = (3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 16, 20)
 UNITS = (8, 10, 12, 15, 16, 18, 20, 24, 25, 30, 32, 40, 48, 50, 60, 64)
 
 
-@dataclass(frozen=True)
-class _UsualSizes:
+class _UsualSizes(Struct, frozen=True):
     features: Sequence[int]
     timesteps: Sequence[int]
     outputs: Sequence[int]

@@ -1,6 +1,5 @@
 """One entry of a problem file's `layers`, checked and turned into layers."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -54,8 +53,7 @@ class LayerEntry(msgspec.Struct, omit_defaults=True):
     backward_initial: dict[str, Typed] | None = None
 
 
-@dataclass(frozen=True)
-class Flow:
+class Flow(msgspec.Struct, frozen=True):
     """What reaches a layer."""
 
     width: int | None
@@ -63,8 +61,7 @@ class Flow:
     is_sequence: bool = True
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(msgspec.Struct, frozen=True):
     """What holds for all the layers of one problem."""
 
     framework: Framework

@@ -23,8 +23,7 @@ Loss = Literal["squared", "cross-entropy"]
 LEARNING_RATE = var("eta")
 
 
-@dataclass(frozen=True)
-class Training:
+class Training(msgspec.Struct, frozen=True):
     loss: Loss | Literal["binary-cross-entropy"]
     updates: bool
     # Targets that sum to 1 at every step let softmax and cross-entropy cancel to output − target.

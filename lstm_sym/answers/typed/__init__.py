@@ -29,11 +29,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lstm_sym.answers.typed import picks as picks
+    from lstm_sym.answers.typed import polynomials as polynomials
     from lstm_sym.answers.typed import values as values
 
 
 def __getattr__(name: str) -> Any:
-    """Loads `values` and `picks` on first use, since printing a sheet needs the kinds but reads no answers."""
-    if name not in ("picks", "values"):
+    """Loads a reader on first use, since printing a sheet needs the kinds but reads no answers."""
+    if name not in ("picks", "polynomials", "values"):
         raise AttributeError(name)
     return import_module(f"{__name__}.{name}")

@@ -1,12 +1,13 @@
 """Writing the count in m, n and k."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-import sympy
+from msgspec import Struct
+from sympy.polys.rings import PolyElement
 
-from lstm_sym.algebra.formulas import polynomial_in_sizes, python_syntax
+from lstm_sym.algebra.formulas import polynomial_of, python_syntax
 from lstm_sym.algebra.nodes import Node, added, num
 from lstm_sym.derivation.count import Counts, Group, chained_formulas, weight_groups
 from lstm_sym.derivation.count_mistakes import mistaken_counts
@@ -27,8 +28,7 @@ _INPUT, _UNITS, _OUTPUTS = InputSizes(timesteps=4, features=3), 5, 2
 _ALL, _BOTH_WAYS = {"return_sequences": True}, {"bidirectional": True}
 
 
-@dataclass(frozen=True)
-class _Case:
+class _Case(Struct, frozen=True):
     """A network to count, given as the options of each recurrent layer, and which weights to count."""
 
     levels: Sequence[int]
@@ -82,8 +82,8 @@ def _formula(counts: Counts) -> Node:
     return added([formula for formula, count in zip(formulas, counts, strict=True) if count.groups])
 
 
-def _polynomial(counts: Counts) -> sympy.Poly:
-    return polynomial_in_sizes(_formula(counts))
+def _polynomial(counts: Counts) -> PolyElement:
+    return polynomial_of(_formula(counts))
 
 
 def write_formula(draw: Draw) -> Exercise:
@@ -114,7 +114,7 @@ def _counted(case: _Case, whole: Counts) -> Counts:
 def _formula_asked(drawn: Drawn) -> list[object]:
     """The formula multiplied out, which is the same for "network" and "each-step"."""
     case = _CASES[drawn.exercise.subject.rpartition(":")[2]]
-    return [("formula", str(_polynomial(_counted(case, counts_of(_problem_of(case, drawn.cell)))).as_expr()))]
+    return [("formula", str(_polynomial(_counted(case, counts_of(_problem_of(case, drawn.cell))))))]
 
 
 def _formula_exercise(draw: Draw, name: str, fixed: dict[str, int]) -> Exercise:
