@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.exercises.forms import EASY, HARD, LEVELS, MEDIUM, Form, Stream, equations_fact, novelty_fact
 from lstm_sym.exercises.model import DIFFICULTIES
-from lstm_sym.exercises.topics import own, topic_named
+from lstm_sym.exercises.own import networks
+from lstm_sym.exercises.topics import topic_named
 from lstm_sym.networks.cell import Declaration
 from lstm_sym.networks.cell_file import find_cell, stored_cell
 from lstm_sym.networks.cells import LSTM, RNN
@@ -90,7 +91,7 @@ def final_slots(quiz: StoredQuiz) -> list[Slot]:
 def cells_of(slot: Slot) -> Sequence[Declaration]:
     """The cells whose equations the exercise relies on."""
     if slot.own:
-        return own.cells_of(slot.own)
+        return networks.cells_of(slot.own)
     return form_of(slot).cells(find_cell(slot.cell, None))
 
 

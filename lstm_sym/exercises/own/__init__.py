@@ -1,0 +1,1 @@
+"""The exercises that a lecturer writes: networks, calculations and questions."""
