@@ -9,9 +9,10 @@ import sympy
 from support import EXAMPLES
 
 from lstm_sym import check_answer, derive, generate, solve
+from lstm_sym.algebra.arranging import Joined
 from lstm_sym.algebra.arrays import ShapeError, from_nested
 from lstm_sym.algebra.functions import Softmax
-from lstm_sym.algebra.nodes import Addition, Hadamard, Joined, MatrixProduct, num, var
+from lstm_sym.algebra.nodes import Addition, Hadamard, MatrixProduct, num, var
 from lstm_sym.algebra.working import value_of
 from lstm_sym.networks.cell import build_cell
 from lstm_sym.networks.cells import CELLS

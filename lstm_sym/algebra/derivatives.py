@@ -54,12 +54,17 @@ def contributions(expression: Node, delta: Node) -> Iterator[tuple[Var, Node]]:
         if isinstance(node, Var):
             yield node, passed
             continue
-        weight, operand = node.args
-        if isinstance(weight, Transposed):
-            yield weight.variables()[0], MatrixProduct(operand, Transposed(passed))
+        left, right = node.args
+        if isinstance(left, Transposed):
+            yield from contributions(left.args[0], MatrixProduct(right, Transposed(passed)))
         else:
-            yield weight.variables()[0], MatrixProduct(passed, Transposed(operand))
-            yield from contributions(operand, MatrixProduct(Transposed(weight), passed))
+            yield from contributions(left, MatrixProduct(passed, _transposed(right)))
+        if right.variables():
+            yield from contributions(right, MatrixProduct(_transposed(left), passed))
+
+
+def _transposed(node: Node) -> Node:
+    return node.args[0] if isinstance(node, Transposed) else Transposed(node)
 
 
 def times(*factors: Node) -> Node:

@@ -1,14 +1,15 @@
 """The nodes for functions: σ, tanh, relu and softmax, and those that losses and gradients need."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import partial, reduce
 from typing import ClassVar
 
 import sympy
 
 from lstm_sym.algebra import sympy_functions
-from lstm_sym.algebra.arrays import Array
+from lstm_sym.algebra.arrays import Array, entrywise, scalar
 from lstm_sym.algebra.nodes import Node
 from lstm_sym.algebra.rounding import Rounding
 
@@ -110,6 +111,58 @@ class Log(Entrywise):
         if entry <= 0:
             raise ZeroDivisionError("ln of a number that is not positive")
         return entry.ln()
+
+
+class Absolute(Entrywise):
+    __slots__ = ()
+    spelling, latex, ordinary = "abs", (r"\left|", "", r"\right|"), sympy.Abs
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        return entry.copy_abs()
+
+
+class UnitStep(ReluSlope):
+    """1 above 0, and otherwise 0."""
+
+    __slots__ = ()
+    spelling, latex = "step", (r"\operatorname{step}(", "", ")")
+
+
+class Power(Node):
+    """Power(base, exponent), entry by entry."""
+
+    __slots__ = ()
+    latex, ordinary = ("", "^{", "}"), sympy.Pow
+
+    def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
+        def power(base: Decimal, exponent: Decimal) -> Decimal:
+            if exponent not in range(2, 11):
+                return base**exponent
+            product = base * base  # a small power may be multiplied out, and rounded on the way
+            for _ in range(int(exponent) - 2):
+                product = rounding.partial(product) * base
+            return product
+
+        return entrywise(power, *operands).each(rounding.result)
+
+
+class Largest(Node):
+    """Of one array's entries, or of several arrays entry by entry."""
+
+    __slots__ = ()
+    spelling, latex, ordinary = "max", (r"\max(", ", ", ")"), sympy.Max
+    pick: ClassVar[Callable[..., Decimal]] = max
+
+    def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
+        pick = type(self).pick
+        return reduce(partial(entrywise, pick), operands) if operands[1:] else scalar(pick(operands[0].entries))
+
+
+class Smallest(Largest):
+    __slots__ = ()
+    spelling, latex, ordinary = "min", (r"\min(", ", ", ")"), sympy.Min
+    pick = min
 
 
 class Softmax(Node):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import sympy
 
-from lstm_sym.algebra import functions, nodes
+from lstm_sym.algebra import arranging, functions, nodes
 from lstm_sym.algebra.nodes import Node, Num, Var, added, num, var
 
 
@@ -56,12 +56,14 @@ def with_matrices(node: Node, matrices: Callable[[Var], sympy.Matrix]) -> sympy.
             return first.T
         case nodes.Total():
             return sympy.Matrix([sympy.Add(*first)])
-        case nodes.Joined():
+        case arranging.Joined():
             return sympy.Matrix.vstack(*args)
-        case nodes.SideBySide():
+        case arranging.SideBySide():
             return sympy.Matrix.hstack(*args)
-        case nodes.Slice():
+        case arranging.Slice():
             return first[others[0][0] - 1 : others[1][0], :]
+        case arranging.Column():
+            return first[:, others[0][0] - 1]
         case functions.Softmax():
             return first.applyfunc(sympy.exp) / sympy.Add(*first.applyfunc(sympy.exp))
     # The rest go entry by entry, and a single number stands for every entry.

@@ -15,7 +15,7 @@ from typing import Any, ClassVar
 
 import sympy
 
-from lstm_sym.algebra.arrays import Array, ShapeError, entrywise, matrix, scalar, vector
+from lstm_sym.algebra.arrays import Array, ShapeError, entrywise, scalar, vector
 from lstm_sym.algebra.rounding import Rounding
 
 Values = Mapping[str, Array]
@@ -129,6 +129,10 @@ class Var(Node):
         """The `grad`, `net` or `new` of this quantity."""
         return var(self.name, self.step, self.scope, (*self.roles, role))
 
+    def entry(self, *places: int) -> "Var":
+        """One entry of this quantity, counted from 1: h(2)[1]."""
+        return self.under(f"[{','.join(map(str, places))}]")
+
     def doit(self, **hints: Any) -> "Var":
         return self
 
@@ -152,7 +156,7 @@ def var(name: str, step: int | None = None, scope: str = "", roles: tuple[str, .
     node.name, node.step, node.scope, node.roles = name, step, scope, roles
     node.key = (f"{scope}." if scope else "") + (name if step is None else f"{name}({step})")
     for role in roles:
-        node.key = f"{role}({node.key})"
+        node.key = node.key + role if role.startswith("[") else f"{role}({node.key})"
     return node
 
 
@@ -279,6 +283,15 @@ class MatrixProduct(Node):
         return Array(tuple(map(rounding.result, sums)), (len(rows), *right.shape[1:]))
 
 
+class InnerProduct(MatrixProduct):
+    """A row times a column, which is a number."""
+
+    __slots__ = ()
+
+    def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
+        return scalar(super().apply(operands, rounding).entries[0])
+
+
 class Transposed(Node):
     __slots__ = ()
     latex = ("", "", r"^{\top}")
@@ -310,43 +323,6 @@ class DotProduct(Node):
     def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
         products = entrywise(mul, *operands).entries
         return vector([rounding.result(sum(map(rounding.partial, products), Decimal(0)))] * len(products))
-
-
-class Joined(Node):
-    """Vectors end to end."""
-
-    __slots__ = ()
-    latex = (r"\left[", "; ", r"\right]")
-
-    def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
-        if any(len(operand.shape) > 1 for operand in operands):
-            raise ShapeError("only vectors can be joined end to end")
-        return vector(entry for operand in operands for entry in operand.entries)
-
-
-class SideBySide(Node):
-    """Matrices of one height, joined into a wider one."""
-
-    __slots__ = ()
-    latex = (r"\left[", ", ", r"\right]")
-
-    def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
-        if len({operand.shape[:1] for operand in operands}) > 1:
-            raise ShapeError("matrices side by side must have the same number of rows")
-        return matrix(sum(rows, ()) for rows in zip(*(operand.rows() for operand in operands), strict=True))
-
-
-class Slice(Node):
-    """Entries `first` to `last` of a vector, counted from 1: Slice(vector, first, last)."""
-
-    __slots__ = ()
-    latex = (r"\operatorname{slice}(", ", ", ")")
-
-    def apply(self, operands: Sequence[Array], rounding: Rounding) -> Array:
-        whole, first, last = operands
-        if not 1 <= first.entries[0] <= last.entries[0] <= len(whole.entries):
-            raise ShapeError(f"a vector of {len(whole.entries)} has no entries {first.entries[0]} to {last.entries[0]}")
-        return vector(whole.entries[int(first.entries[0]) - 1 : int(last.entries[0])])
 
 
 def added(terms: Sequence[Node]) -> Node:

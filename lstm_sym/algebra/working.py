@@ -2,6 +2,7 @@
 
 from decimal import localcontext
 
+from lstm_sym.algebra.arranging import Column, Entry
 from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.nodes import Addition, Multiplication, Negated, Node, Num, Total, Transposed, Values, Var, num
 from lstm_sym.algebra.rounding import CONTEXT, EXACT, Rounding
@@ -19,7 +20,7 @@ def with_numbers(expression: Node, values: Values) -> Node:
     def put_in(node: Node) -> Node:
         if isinstance(node, Var):
             return num(values[node.key])
-        if isinstance(node, Transposed) and isinstance(node.args[0], Num):
+        if isinstance(node, Transposed | Entry | Column) and isinstance(node.args[0], Num):
             return num(node.evaluate(values, EXACT))
         return node
 

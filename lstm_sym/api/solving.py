@@ -1,8 +1,9 @@
 """`solve`: the worked solution of a user's own problem."""
 
 import re
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from functools import cached_property, reduce
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,13 @@ from typing import Any
 import sympy
 
 from lstm_sym import limits
+from lstm_sym.algebra.arrays import from_nested
+from lstm_sym.algebra.nodes import Values
 from lstm_sym.algebra.rounding import printed
 from lstm_sym.api.pages import Page
 from lstm_sym.derivation.count import count_quantities
 from lstm_sym.derivation.expressions import SymbolicWork
+from lstm_sym.derivation.quantities import has_entry, split_entry
 from lstm_sym.derivation.solution import Solved, solve_problem
 from lstm_sym.document.blocks import Document
 from lstm_sym.document.messages import Messages, messages
@@ -22,6 +26,16 @@ from lstm_sym.files import parse_table, read_table, read_text
 from lstm_sym.networks.cell_file import notation_for
 from lstm_sym.networks.problem import read_problem, with_notation_inside
 from lstm_sym.pages.solution_page import solution_page
+
+
+class _WithEntries(dict[str, Any]):
+    """Also gives one entry of a value, counted from 1, as "h(2)[1]"."""
+
+    def __missing__(self, name: str) -> Any:
+        whole, places = split_entry(name.replace(" ", ""))
+        if whole not in self or not places or not has_entry(from_nested(self[whole]), places):
+            raise KeyError(name)
+        return reduce(lambda value, place: value[place - 1], places, self[whole])
 
 
 class Solution(Page):
@@ -35,16 +49,21 @@ class Solution(Page):
     @cached_property
     def values(self) -> dict[str, Any]:
         """Each quantity unrounded: a number, a list or a list of rows."""
-        found = self._solved.quantities(self._solved.exact)
-        return count_quantities(self._solved.counts) | {name: value.nested(float) for name, value in found.items()}
+        return self._quantities(self._solved.exact, float, int)
 
     @cached_property
     def printed(self) -> dict[str, Any]:
         """Each quantity as the working prints it, in strings."""
-        counts = {name: str(count) for name, count in count_quantities(self._solved.counts).items()}
-        return counts | {
-            name: value.nested(printed) for name, value in self._solved.quantities(self._solved.key).items()
-        }
+        return self._quantities(self._solved.key, printed, str)
+
+    def _quantities(
+        self, values: Values, decimal: Callable[[Decimal], object], whole: Callable[[int], object]
+    ) -> dict[str, Any]:
+        counts, classes = count_quantities(self._solved.counts), self._solved.classes(values)
+        found = _WithEntries({name: whole(count) for name, count in counts.items()})
+        found |= {name: value.nested(decimal) for name, value in self._solved.quantities(values).items()}
+        found |= {name: whole(place) for name, place in classes.items()}
+        return found
 
     @cached_property
     def _symbolic(self) -> SymbolicWork:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
-from lstm_sym.algebra import functions, nodes
+from lstm_sym.algebra import arranging, functions, nodes
 from lstm_sym.algebra.derivatives import activation_slope, contributions, times
 from lstm_sym.algebra.nodes import (
     Addition,
@@ -38,12 +39,16 @@ class _BackwardRule:
 
 
 @lru_cache(maxsize=512)
-def _backward_rule(equation: Equation, half: int) -> _BackwardRule:
-    """Differentiates one equation. `half` is one direction's width, for splitting a concatenation."""
+def _backward_rule(equation: Equation) -> _BackwardRule:
+    """Differentiates one equation."""
     value, expression = equation.target, equation.expression
-    if isinstance(expression, nodes.Joined):
-        halves = [nodes.Slice(_DELTA, num(start + 1), num(start + half)) for start in (0, half)]
-        return _BackwardRule(None, tuple(zip(expression.variables(), halves, strict=True)))
+    if isinstance(expression, arranging.Joined):
+        ends = pairwise(accumulate(equation.lengths, initial=0))
+        slices = [arranging.Slice(_DELTA, num(start + 1), num(end)) for start, end in ends]
+        return _BackwardRule(None, tuple(zip(expression.variables(), slices, strict=True)))
+    if isinstance(expression, arranging.Columns):
+        columns = enumerate(expression.variables(), 1)
+        return _BackwardRule(None, tuple((read, arranging.Column(_DELTA, num(place))) for place, read in columns))
     if isinstance(expression, functions.Softmax):
         net_delta: Node = Hadamard(value, Addition(_DELTA, Negated(Total(Hadamard(_DELTA, value)))))
     elif isinstance(expression, functions.Entrywise):
@@ -107,8 +112,7 @@ def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node
     gains: dict[str, list[Node]] = defaultdict(list, {each.key: list(terms) for each, terms in seeds.items()})
     for step in reversed(steps):
         assert step.equation is not None
-        layer = network.layers[step.layer - 1]
-        rule = _backward_rule(step.equation, layer.width // 2 if layer.bidirectional else 0)
+        rule = _backward_rule(step.equation)
         delta, net = step.target.under("grad"), step.target.under("net")
         names = {**step.names, step.equation.target.key: step.target}
         names |= {_DELTA.key: delta, _NET_DELTA.key: net.under("grad")}
@@ -134,7 +138,7 @@ def sweep(network: Network, steps: Sequence[Step], seeds: Mapping[Var, list[Node
             continue
         for scope in scopes:
             for weight in layer.cell.weights:
-                name = var(weight.name, None, scope)
+                name = var(weight.name, None, layer.scope_of(weight.name, scope))
                 terms = gains[name.key][::-1] or [Multiplication(num(0), name)]
                 yield Step(name.under("grad"), added(terms), "gradient", number)
 

@@ -16,6 +16,8 @@ from lstm_sym.networks.network import Layer, Network
 # A dense layer reads the n values of the layer before it and gives k.
 DENSE_LETTERS = {"m": "n", "n": "k"}
 _LETTERS = {"dense": DENSE_LETTERS, "embedding": {"m": "V", "n": "d"}}
+# A convolution has f filters, each with a kernel of area a for each of c channels.
+_LETTERS |= {kind: {"m": "c", "n": "f", "p": "a"} for kind in ("conv1d", "conv2d")}
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,18 @@ class Group:
 
     def formula(self, letters: Mapping[str, str]) -> Node:
         """The group's parameter count, such as (m+n+1)×4×n. `letters` renames the sizes."""
-        per_unit: list[Node] = [num(1) if each == "1" else var(letters.get(each, each)) for each in self.columns]
+        per_unit: list[Node] = [_length(each, letters) for each in self.columns]
         if self.biases:
             per_unit.append(num(self.biases))
         rows: Node = var(letters.get(self.rows, self.rows))
         units = Multiplication(num(len(self.owners)), rows) if len(self.owners) > 1 else rows
         return Multiplication(added(per_unit), units) if self.columns or self.biases > 1 else units
+
+
+def _length(written: str, letters: Mapping[str, str]) -> Node:
+    """ "m" → m, "pm" → p×m, "1" → 1"""
+    factors: list[Node] = [num(1) if letter == "1" else var(letters.get(letter, letter)) for letter in written]
+    return Multiplication(*factors) if len(factors) > 1 else factors[0]
 
 
 def _layer_formula(groups: Sequence[Group], directions: int, per_timestep: bool, letters: Mapping[str, str]) -> Node:
@@ -46,26 +54,30 @@ def _layer_formula(groups: Sequence[Group], directions: int, per_timestep: bool,
 
 @lru_cache(maxsize=1024)
 def count_polynomial(groups: tuple[Group, ...], directions: int = 1, per_timestep: bool = False) -> PolyElement:
-    """A layer's count in m, n, p and T. Its total is this with numbers for them."""
+    """A layer's count in m, n, p, k and T. Its total is this with numbers for them."""
     return polynomial_of(_layer_formula(groups, directions, per_timestep, {}))
 
 
 @lru_cache(maxsize=16_384)
-def count_at(polynomial: PolyElement, m: int, n: int, p: int = 0, timesteps: int = 1) -> int:
+def count_at(polynomial: PolyElement, m: int, n: int, p: int = 0, k: int = 0, timesteps: int = 1) -> int:
     """Evaluates a `count_polynomial` at these sizes."""
-    return int(polynomial.subs([(SIZES["m"], m), (SIZES["n"], n), (SIZES["p"], p), (SIZES["T"], timesteps)]).const())
+    values = {"m": m, "n": n, "p": p, "k": k, "T": timesteps}
+    return int(polynomial.subs([(SIZES[letter], value) for letter, value in values.items()]).const())
 
 
 @lru_cache(maxsize=512)
 def weight_groups(cell: Cell, paired_biases: bool = False) -> tuple[Group, ...]:
-    """The cell's weights, with like sets together. With `paired_biases`, a set stores two where it uses one."""
+    """The cell's weights, with like sets together. With `paired_biases`, a set stores two where it uses one.
+
+    A decoder's output layer, whose rows are k, never does.
+    """
     alike: dict[tuple[tuple[str, ...], int, str], list[str]] = {}
     for owner, rows in dict.fromkeys((weight.owner, weight.shape[0]) for weight in cell.weights):
         own = [weight for weight in cell.weights if (weight.owner, weight.shape[0]) == (owner, rows)]
         columns = tuple(sorted(weight.shape[1] for weight in own if weight.kind == "matrix"))
         biases = Counter(weight.kind for weight in own)["bias"]
         if columns or biases:
-            stored = max(biases, 2) if biases and paired_biases else biases
+            stored = max(biases, 2) if biases and paired_biases and rows != "k" else biases
             alike.setdefault((columns, stored, rows), []).append(owner)
     for weight in cell.weights:
         if weight.kind == "scale":
@@ -83,8 +95,8 @@ def _prove_equal_to_the_shapes(groups: tuple[Group, ...], cell: Cell, paired_bia
     shapes = [weight.shape for weight in cell.weights]
     if paired_biases:
         biases = Counter((weight.owner, weight.shape) for weight in cell.weights if weight.kind == "bias")
-        shapes += [shape for (_, shape), count in biases.items() if count == 1]
-    entries = sum(prod(SIZES[letter] for letter in shape) for shape in shapes)
+        shapes += [shape for (_, shape), count in biases.items() if count == 1 and shape != ("k",)]
+    entries = sum(prod(SIZES[letter] for letter in "".join(shape)) for shape in shapes)
     if entries != count_polynomial(groups):
         raise AssertionError(f"the formula of {cell.declaration.name} is not {entries}")
 
@@ -115,7 +127,7 @@ class LayerCount:
     def total(self) -> int:
         layer, polynomial = self.layer, count_polynomial(self.groups, self.directions, self.per_timestep)
         timesteps = (layer.timesteps or 1) if self.per_timestep else 1
-        return count_at(polynomial, m=layer.inputs, n=layer.units, p=layer.projection, timesteps=timesteps)
+        return count_at(polynomial, **layer.sizes, timesteps=timesteps)
 
     def formula(self, letters: Mapping[str, str] | None = None) -> Node:
         """The count as it is printed, by default in this kind of layer's own letters."""
@@ -188,15 +200,21 @@ def chained_formulas(counts: Counts) -> tuple[list[Node], dict[str, int]]:
     widths: dict[int, Node] = {}  # what the layer before passes on, by its length
     for number, count in enumerate(counts, 1):
         layer = count.layer
-        first_input = "V" if layer.kind == "embedding" else "m"
+        if layer.decoding:
+            n, k = letter_for("n", layer.units, number), letter_for("k", layer.width, number)
+            reads = {"output": k, "context": n, "both": added([k, n])}[layer.decoding.reads]
+            formulas.append(count.formula({}).substituted({"m": reads, "n": n, "k": k}))
+            widths = {layer.width: k}
+            continue
+        first_input = "m" if layer.kind == "dense" else count.letters.get("m", "m")
         letters = {
             "m": widths[layer.inputs] if layer.inputs in widths else letter_for(first_input, layer.inputs, number)
         }
         if layer.cell:
             letters["n"] = letter_for(count.letters.get("n", "n"), layer.units, number)
-            if layer.projection:
-                letters["p"] = letter_for("p", layer.projection, number)
-            one_way = letters.get("p", letters["n"])
+            if layer.sizes["p"]:
+                letters["p"] = letter_for(count.letters.get("p", "p"), layer.sizes["p"], number)
+            one_way = letters["p" if layer.projection else "n"]
             # One direction's length is listed too, for the mistake of not doubling it.
             widths = {layer.width: Multiplication(num(2), one_way), layer.projection or layer.units: one_way}
         formulas.append(count.formula({}).substituted(letters))

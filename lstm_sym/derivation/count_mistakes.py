@@ -11,12 +11,12 @@ from lstm_sym.derivation.count import Counts, Group, LayerCount
 Rule = Callable[[Counts], Counts]
 
 
-def _in_layers(change: Callable[[LayerCount], LayerCount], kinds: tuple[str, ...] = ("recurrent",)) -> Rule:
+def _in_layers(change: Callable[[LayerCount], LayerCount], kinds: tuple[str, ...] = ("recurrent", "decoder")) -> Rule:
     """A rule that applies `change` to each layer of these kinds."""
     return lambda counts: [change(count) if count.layer.kind in kinds else count for count in counts]
 
 
-def _in_groups(change: Callable[[Group], Group], kinds: tuple[str, ...] = ("recurrent",)) -> Rule:
+def _in_groups(change: Callable[[Group], Group], kinds: tuple[str, ...] = ("recurrent", "decoder")) -> Rule:
     """A rule that applies `change` to each group with matrices, in layers of these kinds."""
 
     def changed(count: LayerCount) -> LayerCount:
@@ -49,7 +49,7 @@ def _missing_set(group: Group) -> Group:
 
 def _other_bias_rule(group: Group) -> Group:
     """(m+n+1) ↔ (m+n+2)"""
-    return replace(group, biases={1: 2, 2: 1}.get(group.biases, group.biases))
+    return group if group.rows == "k" else replace(group, biases={1: 2, 2: 1}.get(group.biases, group.biases))
 
 
 def _undoubled_width(counts: Counts) -> Counts:
@@ -62,6 +62,26 @@ def _undoubled_width(counts: Counts) -> Counts:
     return result
 
 
+def _decoder_as_wide_as_encoder(counts: Counts) -> Counts:
+    """The decoder's m → the encoder's m"""
+    inputs = counts[0].layer.inputs
+    return [
+        replace(count, layer=replace(count.layer, inputs=inputs)) if count.layer.decoding else count for count in counts
+    ]
+
+
+def _decoder_reads_the_state(count: LayerCount) -> LayerCount:
+    """The decoder's m → n"""
+    return replace(count, layer=replace(count.layer, inputs=count.layer.units))
+
+
+def _counted_context(count: LayerCount) -> LayerCount:
+    """An n×n matrix for the context, which has none"""
+    decoding = count.layer.decoding
+    has_context = decoding is not None and (decoding.attention is not None or decoding.reads != "output")
+    return replace(count, groups=(*count.groups, Group(("n",), 0, ("context",), "n"))) if has_context else count
+
+
 RULES: tuple[tuple[str, Rule], ...] = (
     ("no-bias", _in_groups(_no_bias)),
     ("missing-set", _in_groups(_missing_set)),
@@ -72,8 +92,11 @@ RULES: tuple[tuple[str, Rule], ...] = (
     ("times-timesteps", _in_layers(lambda count: replace(count, per_timestep=True))),
     ("recurrent-as-vector", _in_groups(_recurrent_as_vector)),
     ("one-set", _in_groups(lambda group: replace(group, owners=group.owners[:1]))),
+    ("decoder-input", _decoder_as_wide_as_encoder),
+    ("decoder-input", _in_layers(_decoder_reads_the_state, ("decoder",))),
+    ("context-parameters", _in_layers(_counted_context, ("decoder",))),
     ("other-bias-rule", _in_groups(_other_bias_rule)),
-    ("no-bias", _in_groups(_no_bias, ("recurrent", "dense"))),
+    ("no-bias", _in_groups(_no_bias, ("recurrent", "decoder", "dense", "conv1d", "conv2d"))),
 )
 
 

@@ -56,6 +56,7 @@ class SymbolicWork:
         }
         makers |= {name: partial(self._of_step, name) for name in self._steps}
         makers |= {name: partial(self._of_steps, node) for name, node in self._solved.weight_quantities.items()}
+        makers |= {name: partial(self._of_steps, output) for name, output in self._solved.aliases.items()}
         if self._solved.unrolled.outputs:
             makers["output"] = partial(self._output)
         return _Lazy(makers)

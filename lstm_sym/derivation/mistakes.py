@@ -8,10 +8,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from lstm_sym.algebra.functions import Sigmoid, Tanh
+from lstm_sym.algebra.functions import Tanh
 from lstm_sym.algebra.nodes import (
     Addition,
-    DotProduct,
     Hadamard,
     MatrixProduct,
     Negated,
@@ -20,6 +19,7 @@ from lstm_sym.algebra.nodes import (
     Var,
     added,
     num,
+    var,
 )
 from lstm_sym.derivation.backward_mistakes import STEP_RULES
 from lstm_sym.derivation.forward import unroll
@@ -27,6 +27,7 @@ from lstm_sym.derivation.solution import unrolled_for
 from lstm_sym.networks.cell import Cell, drop_biases
 from lstm_sym.networks.network import Layer, Network
 from lstm_sym.networks.problem import Training
+from lstm_sym.steps.general_mistakes import dot_product, no_softmax, swapped_activations
 from lstm_sym.steps.step import Mistake, Procedure
 
 CellRule = Callable[[Cell, Node], Node]
@@ -35,13 +36,6 @@ CellRule = Callable[[Cell, Node], Node]
 def _no_bias(cell: Cell, node: Node) -> Node:
     """σ(W·x + b) → σ(W·x)"""
     return drop_biases(node)
-
-
-def _swapped_activations(cell: Cell, node: Node) -> Node:
-    """σ(u) ↔ tanh(u)"""
-    if isinstance(node, Sigmoid | Tanh):
-        return Tanh(*node.args) if isinstance(node, Sigmoid) else Sigmoid(*node.args)
-    return node
 
 
 def _no_tanh(cell: Cell, node: Node) -> Node:
@@ -99,26 +93,35 @@ def _swapped_complement(cell: Cell, node: Node) -> Node:
 
 def _transposed(cell: Cell, node: Node) -> Node:
     """W·h → Wᵀ·h, where W is square so that the slip goes unnoticed"""
-    square = [w.name for w in cell.weights if len(set(w.shape)) == 1 or (cell.square and "p" not in w.shape)]
-    if isinstance(node, MatrixProduct) and node.variables()[0].name in square:
+    square = [w.name for w in cell.weights if len(set(w.shape)) == 1 or (cell.square and set(w.shape) == {"m", "n"})]
+    is_plain = isinstance(node, MatrixProduct) and not isinstance(node.args[0], MatrixProduct)
+    if is_plain and node.variables()[0].name in square:
         return MatrixProduct(Transposed(node.args[0]), node.args[1])
     return node
 
 
-def _dot_product(cell: Cell, node: Node) -> Node:
-    """a ⊙ b → a·b"""
-    return DotProduct(*node.args) if isinstance(node, Hadamard) else node
+def _unweighted_scores(cell: Cell, node: Node) -> Node:
+    """α = softmax(scores) → scores"""
+    return no_softmax(node) if node.args == (var("score", 0),) else node
+
+
+def _earlier_query(cell: Cell, node: Node) -> Node:
+    """Scoring with s(t) → with s(t-1)"""
+    is_scoring = cell.output == "output" and isinstance(node, MatrixProduct) and node.args[1] == var("s", 0)
+    return MatrixProduct(node.args[0], var("s", -1)) if is_scoring and node.variables()[0].name in ("M", "Wa") else node
 
 
 CELL_RULES: dict[str, CellRule] = {
     "no-bias": _no_bias,
-    "swapped-activations": _swapped_activations,
+    "swapped-activations": lambda cell, node: swapped_activations(node),
     "no-tanh": _no_tanh,
     "no-recurrent-term": _no_recurrent_term,
     "swapped-gates": _swapped_gates,
     "swapped-complement": _swapped_complement,
     "transposed-matrix": _transposed,
-    "dot-product": _dot_product,
+    "dot-product": lambda cell, node: dot_product(node),
+    "no-softmax": _unweighted_scores,
+    "wrong-query": _earlier_query,
 }
 _NEED_SEVERAL_UNITS = ("transposed-matrix", "dot-product")
 
@@ -133,12 +136,14 @@ def _variants(layer: Layer) -> dict[tuple[str, int], Layer]:
     """The layer under each mistake that changes it, by id and a number, since one mistake can be made in two ways."""
     if layer.cell is None or layer.kind == "embedding":
         return {}
-    rules = CELL_RULES if layer.kind == "recurrent" else ("no-bias", "transposed-matrix")
+    rules = CELL_RULES if layer.kind in ("recurrent", "decoder") else ("no-bias", "transposed-matrix")
     found = {
         (mistake, 0): replace(layer, cell=mistaken_cell(layer.cell, mistake))
         for mistake in rules
         if layer.units > 1 or mistake not in _NEED_SEVERAL_UNITS
     }
+    if layer.decoding:
+        found["zero-start", 0] = replace(layer, starts_from_zero=True)
     if layer.kind == "recurrent" and (layer.timesteps or 1) > 1:
         found["state-reset", 0] = replace(layer, restarts_from="zero")
         found["state-reset", 1] = replace(layer, restarts_from="initial")

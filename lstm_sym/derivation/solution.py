@@ -4,12 +4,14 @@ from decimal import DecimalException
 from functools import cached_property
 
 from lstm_sym import limits
+from lstm_sym.algebra.arranging import SideBySide
 from lstm_sym.algebra.arrays import Array, matrix
-from lstm_sym.algebra.nodes import Node, SideBySide, Transposed, Values, Var, var
+from lstm_sym.algebra.nodes import Node, Transposed, Values, Var, var
 from lstm_sym.algebra.rounding import EXACT, RoundingMode, fixed, rounding
 from lstm_sym.algebra.working import value_of
 from lstm_sym.derivation.count import count_layers
 from lstm_sym.derivation.forward import Unrolled, unroll
+from lstm_sym.derivation.quantities import named_outputs, predicted_class
 from lstm_sym.errors import InputError
 from lstm_sym.networks.network import Network
 from lstm_sym.networks.notations import split_block
@@ -25,6 +27,11 @@ def unrolled_for(network: Network, training: Training | None) -> Unrolled:
     from lstm_sym.derivation.backward import with_backward_pass
 
     return with_backward_pass(network, training)
+
+
+def output_aliases(unrolled: Unrolled) -> dict[str, Var]:
+    own = {step.target.key for step in unrolled.steps}
+    return {name: output for name, output in named_outputs(unrolled.outputs, "y").items() if name not in own}
 
 
 class Solved:
@@ -66,7 +73,17 @@ class Solved:
         if outputs:
             is_sequence = self.problem.network.layers[-1].returns_sequence
             found["output"] = matrix(output.entries for output in outputs) if is_sequence else outputs[0]
-        return found
+        return found | {name: values[output.key] for name, output in self.aliases.items()}
+
+    @cached_property
+    def aliases(self) -> dict[str, Var]:
+        """y and y(t), the other names of its outputs."""
+        return output_aliases(self.unrolled)
+
+    def classes(self, values: Values) -> dict[str, int]:
+        """class and class(t), where there are several outputs to choose from."""
+        outputs = named_outputs(self.unrolled.outputs, "class").items()
+        return {name: predicted_class(values[each.key]) for name, each in outputs if len(values[each.key].entries) > 1}
 
     def unrounded(self, name: str) -> Array:
         """The true value, rounded only to be printed."""

@@ -8,6 +8,8 @@ from lstm_sym.document.blocks import Block, Chains, Maths, Paragraph, Text, plai
 from lstm_sym.document.maths import write_count
 from lstm_sym.document.messages import Messages
 from lstm_sym.networks.cell import Cell, Declaration, build_cell
+from lstm_sym.networks.decoder import added_equations
+from lstm_sym.networks.network import Network
 from lstm_sym.steps.step import Equation
 
 
@@ -72,3 +74,19 @@ def group_reasons(count: LayerCount, say: Messages) -> list[Text]:
 def variant_title(declaration: Declaration) -> Text:
     """The cell's title, saying which of its forms is printed where it has two."""
     return plain(declaration.title) + (" (`reset_after=False`)" if declaration.depends_on("reset_after") else "")
+
+
+def decoder_notes(network: Network, say: Messages) -> list[Block]:
+    """How each decoder starts, and the equations that it adds to its cell's."""
+    blocks: list[Block] = []
+    for layer in network.layers:
+        if layer.decoding and layer.cell:
+            words = [say("decoder.starts")]
+            if layer.decoding.reads != "context":
+                words.append(say("decoder.first-output"))
+            if layer.decoding.attention:
+                words.append(say("decoder.memory"))
+            elif layer.decoding.reads != "output":
+                words.append(say("decoder.fixed-context"))
+            blocks += [Paragraph(" ".join(words)), equation_chains(added_equations(layer.cell), say)]
+    return blocks

@@ -8,11 +8,12 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
-from lstm_sym.algebra import functions, nodes
+from lstm_sym.algebra import arranging, functions, nodes
 from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.nodes import Addition, Hadamard, MatrixProduct, Multiplication, Negated, Node, Num, Var, var
 from lstm_sym.algebra.rounding import printed
 from lstm_sym.document.blocks import Maths, Text
+from lstm_sym.networks.network import ATTENTION
 from lstm_sym.networks.notations import COURSE, Notation, Symbol
 
 Item = TypeVar("Item")
@@ -83,28 +84,45 @@ class Writer:
             for blocks in self.notation.blocks_in(each):
                 place = min(map(terms.index, blocks))
                 weights, operands = zip(*(block.args for block in blocks), strict=True)
-                together = [MatrixProduct(nodes.SideBySide(*weights), nodes.Joined(*operands))] if as_one else blocks
+                together = (
+                    [MatrixProduct(arranging.SideBySide(*weights), arranging.Joined(*operands))] if as_one else blocks
+                )
                 terms = [*terms[:place], *together, *(term for term in terms[place:] if term not in blocks)]
             return each if terms == list(each.args) else nodes.added(terms)
 
         return node.rewritten(regrouped) if any(map(self.notation.blocks_in, node.walk())) else node
 
     def has_superscript(self, quantity: Var) -> bool:
-        return bool(quantity.scope) or (quantity.step is not None and self.notation.timesteps == "angle")
+        return bool(self._scope_tag(quantity.scope)) or (
+            quantity.step is not None and self.notation.timesteps == "angle"
+        )
 
     def _symbol(self, quantity: Var, relative: bool = False, inline: bool = False, step: Maths | None = None) -> Maths:
         """`step` is printed in place of the variable's own."""
+        if quantity.roles and quantity.roles[-1].startswith("["):
+            whole = var(quantity.name, quantity.step, quantity.scope, quantity.roles[:-1])
+            return self.entry_of(self._symbol(whole, relative, inline, step), quantity.roles[-1][1:-1].split(","))
         symbol = self.notation.symbol(quantity.name, quantity.step is None)
         if "net" in quantity.roles:
             symbol = Symbol("net", symbol.base + symbol.label)
         if step is None and quantity.step is not None:
             step = _relative_step(quantity.step) if relative else str(quantity.step)
-        name = _labelled(symbol) + self._timestep(step, symbol) + _scope_tag(quantity.scope)
+        name = _labelled(symbol) + self._timestep(step, symbol) + self._scope_tag(quantity.scope)
         if "grad" not in quantity.roles:
             return f"{name}^′" if "new" in quantity.roles else name
         if not quantity.is_weight:
             return f"δ{name}"
         return f"∂L/∂{name}" if inline else f"frac(∂L, ∂{name})"
+
+    def entry_of(self, whole: Maths, places: Sequence[str]) -> Maths:
+        return f"({whole})_({','.join(self.shape(places))})"
+
+    def _scope_tag(self, scope: str) -> Maths:
+        """layer2.forward → ^[2→]"""
+        if scope == ATTENTION:  # in other notations, a cell may have a W_a or W_c too
+            return '^("att")' if self.notation.symbols else ""
+        marks = (_DIRECTIONS.get(part, part.removeprefix("layer")) for part in scope.split("."))
+        return f"^[{''.join(marks)}]" if scope else ""
 
     def _timestep(self, step: Maths | None, symbol: Symbol) -> Maths:
         if self.notation.timesteps == "subscript":
@@ -116,7 +134,7 @@ class Writer:
         """The symbol of the matrix that this weight is a block of."""
         symbol = self.notation.joined_symbol(block.name)
         assert symbol is not None
-        return _labelled(symbol) + _scope_tag(block.scope)
+        return _labelled(symbol) + self._scope_tag(block.scope)
 
 
 @cache
@@ -137,10 +155,8 @@ def _relative_step(offset: int) -> Maths:
     return "t" if not offset else f"t+{offset}" if offset > 0 else f"t−{-offset}"
 
 
-def _scope_tag(scope: str) -> Maths:
-    """layer2.forward → ^[2→]"""
-    marks = (_DIRECTIONS.get(part, part.removeprefix("layer")) for part in scope.split("."))
-    return f"^[{''.join(marks)}]" if scope else ""
+def _is_one_row(matrix: Num) -> bool:
+    return len(matrix.value.shape) == 2 and matrix.value.shape[0] == 1
 
 
 def _is_single(node: Node) -> bool:
@@ -148,8 +164,9 @@ def _is_single(node: Node) -> bool:
     if isinstance(node, Num):
         return len(node.value.entries) == 1
     if isinstance(node, MatrixProduct) and isinstance(node.args[0], Num):
-        return node.args[0].value.shape[0] == 1 and len(node.args[0].value.shape) == 2
-    return not isinstance(node, Var | nodes.Joined) and all(map(_is_single, node.args))
+        right = node.args[1]
+        return _is_one_row(node.args[0]) and not (isinstance(right, Num) and len(right.value.rows()[0]) > 1)
+    return not isinstance(node, Var | arranging.Joined | arranging.Columns) and all(map(_is_single, node.args))
 
 
 class _Written(NamedTuple):
@@ -189,23 +206,38 @@ class _Expression:
             case MatrixProduct():
                 return self.matrix_product(*node.args)
             case nodes.Transposed():
-                return _Written(self.operand(node.args[0], _ATOM) + "^⊤", _ATOM)
+                return _Written(self.transposed(node.args[0]), _ATOM)
             case functions.Square():
-                return _Written(self.square(node.args[0]), _MATRIX_PRODUCT)
+                return _Written(self.base(node.args[0]) + "^2", _MATRIX_PRODUCT)
             case nodes.Quotient():
                 return _Written(f"frac({self.text(node.args[0])}, {self.text(node.args[1])})", _MATRIX_PRODUCT)
             case nodes.Total():
                 return self.total(node.args[0])
-            case nodes.Joined():
+            case arranging.Joined():
                 return _Written(self.listed(node.args, ", " if self.writer.by_rows else "; "), _ATOM)
-            case nodes.SideBySide():
+            case arranging.Columns():
+                return _Written(self.listed(node.args, "; " if self.writer.by_rows else ", "), _ATOM)
+            case arranging.Column():
+                return _Written(self.writer.entry_of(self.text(node.args[0]), [":", self.text(node.args[1])]), _ATOM)
+            case arranging.Entry():
+                whole, *places = map(self.text, node.args)
+                return _Written(self.writer.entry_of(whole, places), _ATOM)
+            case functions.Power():
+                return _Written(f"{self.base(node.args[0])}^({self.text(node.args[1])})", _MATRIX_PRODUCT)
+            case functions.Largest():
+                return _Written(f"{node.spelling}({', '.join(map(self.text, node.args))})", _ATOM)
+            case arranging.SideBySide():
                 return _Written(self.writer.joined_symbol(node.variables()[0]), _ATOM)
-            case nodes.Slice():
+            case arranging.Slice():
                 whole, first, last = (self.operand(arg, _ATOM) for arg in node.args)
                 return _Written(f"({whole})_({first}:{last})", _ATOM)
             case functions.Entrywise() | functions.Softmax():
                 return _Written(f"{node.spelling}({self.text(node.args[0])})", _ATOM)
         raise TypeError(f"{type(node).__name__} has no spelling")
+
+    def transposed(self, matrix: Node) -> Maths:
+        text = self.operand(matrix, _ATOM)
+        return f"({text})^⊤" if isinstance(matrix, nodes.Transposed) else f"{text}^⊤"
 
     def listed(self, items: Sequence[Node], between: str) -> Maths:
         return f"[{between.join(map(self.text, items))}]"
@@ -231,13 +263,14 @@ class _Expression:
             self.operand(arg, _ATOM if isinstance(arg, MatrixProduct) else _PRODUCT, tight) for arg in node.args
         )
 
-    def square(self, base: Node) -> Maths:
+    def base(self, base: Node) -> Maths:
+        """What a power is taken of."""
         has_superscript = isinstance(base, Var) and self.writer.has_superscript(base)
         text = self.operand(base, _ATOM)
-        return f"({text})^2" if has_superscript or isinstance(base, functions.Entrywise) else f"{text}^2"
+        return f"({text})" if has_superscript or isinstance(base, functions.Entrywise | nodes.Transposed) else text
 
     def matrix_product(self, left: Node, right: Node) -> _Written:
-        if isinstance(left, Num) and isinstance(right, Num) and len(left.value.shape) == 2 and left.value.shape[0] == 1:
+        if isinstance(left, Num) and isinstance(right, Num) and _is_one_row(left) and len(right.value.rows()[0]) == 1:
             # One unit: a student multiplies it out on one line.
             pairs = zip(left.value.entries, right.value.entries, strict=True)
             products = [
@@ -245,7 +278,7 @@ class _Expression:
             ]
             return self.write(nodes.added(products))
         factors = [self.operand(left, _MATRIX_PRODUCT), self.operand(right, _MATRIX_PRODUCT)]
-        if isinstance(left, nodes.SideBySide):
+        if isinstance(left, arranging.SideBySide):
             factors[1] = self.listed(right.args, ", ")
         sign = "×" if _is_single(left) or _is_single(right) else "·"
         # Transposing W·x gives x·W, and the arrays and symbols are transposed already.

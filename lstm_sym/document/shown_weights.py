@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from lstm_sym.algebra.nodes import Node, SideBySide, Var, added, var
+from lstm_sym.algebra.arranging import SideBySide
+from lstm_sym.algebra.nodes import Node, Var, added, var
 from lstm_sym.document.maths import Writer
 from lstm_sym.networks.cell import Cell
 from lstm_sym.networks.sizing import Weight, WeightKind
@@ -24,7 +25,7 @@ class ShownWeight(NamedTuple):
 
 def joined_matrices(expressions: Iterable[Node], writer: Writer) -> dict[Var, Node]:
     """Maps each weight that these expressions print as part of a joined matrix to that matrix."""
-    joined = (node for each in expressions for node in writer.joined(each).walk() if isinstance(node, SideBySide))
+    joined = (node for each in expressions for node in writer.joined(each).walk() if type(node) is SideBySide)
     return {block: matrix for matrix in joined for block in matrix.variables()}
 
 

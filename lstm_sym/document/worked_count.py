@@ -113,7 +113,8 @@ def folds_by_matrix(counts: Counts, say: Messages) -> bool:
 
 
 def _folded_matrices(count: LayerCount, say: Messages) -> list[_Folded]:
-    weights = shown_weights(count.layer.cell, say.maths) if count.layer.cell else []
+    cell = count.layer.cell
+    weights = shown_weights(cell, say.maths) if cell and not count.layer.kernel else []
     unplaced = {weight.owner for weight in weights if weight.kind == "bias"}
     found = []
     for weight in (each for each in weights if each.kind == "matrix"):

@@ -4,21 +4,10 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from itertools import groupby
 
+from lstm_sym.algebra.arranging import Joined, SideBySide
 from lstm_sym.algebra.arrays import scalar
 from lstm_sym.algebra.functions import Exponential, Softmax
-from lstm_sym.algebra.nodes import (
-    Addition,
-    Joined,
-    MatrixProduct,
-    Multiplication,
-    Node,
-    Num,
-    Quotient,
-    SideBySide,
-    Values,
-    Var,
-    num,
-)
+from lstm_sym.algebra.nodes import Addition, MatrixProduct, Multiplication, Node, Num, Quotient, Values, Var, num
 from lstm_sym.algebra.rounding import RoundingMode, rounding
 from lstm_sym.algebra.working import reductions, value_of, with_numbers
 from lstm_sym.document.blocks import Block, Chains, Givens, Heading, Maths, Paragraph, Table, Text, plain
@@ -31,6 +20,7 @@ from lstm_sym.steps.step import Step
 # Beyond these, the middle timesteps go into tables and a line keeps only its last stage.
 MOST_STEPS_IN_FULL = 4
 MOST_UNITS_IN_FULL = 4
+_WAYS = ("forward", "backward")  # the two passes, and the two directions of a layer
 
 
 def step_chain(step: Step, values: Values, decimals: int, say: Messages) -> list[Maths]:
@@ -53,7 +43,7 @@ def step_chain(step: Step, values: Values, decimals: int, say: Messages) -> list
     for stage in stages:
         shown += [stage, *_softmax_opened(stage)]
     # groupby drops a stage that prints just like the one before it.
-    return [name, *(text for text, _ in groupby([maths.write(expression), *map(maths.write_numbers, shown), result]))]
+    return [text for text, _ in groupby([name, maths.write(expression), *map(maths.write_numbers, shown), result])]
 
 
 def _with_joined_numbers(joined: Node, values: Values) -> Node | None:
@@ -76,7 +66,11 @@ def _is_large(stage: Node, axes: slice = slice(2)) -> bool:
 def _softmax_opened(stage: Node) -> list[Node]:
     """softmax([a, b]) → 1/(e^a + e^b) × [e^a, e^b]"""
     scores = stage.args[0] if isinstance(stage, Softmax) else None
-    if not isinstance(scores, Num) or not 1 < len(scores.value.entries) <= MOST_UNITS_IN_FULL:
+    if (
+        not isinstance(scores, Num)
+        or len(scores.value.shape) > 1
+        or not 1 < len(scores.value.entries) <= MOST_UNITS_IN_FULL
+    ):
         return []
     powers = [Exponential(num(scalar(score))) for score in scores.value.entries]
     return [Multiplication(Quotient(num(1), Addition(*powers)), Joined(*powers))]
@@ -124,7 +118,8 @@ def worked_steps(steps: Sequence[Step], values: Values, decimals: int, network: 
 
 def _run_of(step: Step) -> tuple[int, str] | None:
     """The layer and direction of a forward or backward step, which is what groups steps under headings."""
-    return (step.layer, step.target.scope) if step.stage in ("forward", "backward") else None
+    direction = step.target.scope.rpartition(".")[2]
+    return (step.layer, direction if direction in _WAYS else "") if step.stage in _WAYS else None
 
 
 def _title(group: Sequence[Step], network: Network, say: Messages) -> Text:
@@ -134,7 +129,9 @@ def _title(group: Sequence[Step], network: Network, say: Messages) -> Text:
         return say(f"stage.{first.stage}")
     layer, scope = network.layers[first.layer - 1], first.target.scope
     words = [say("stage.backward")] if first.stage == "backward" else []
-    if scope.startswith("layer"):
+    if layer.kind == "decoder":
+        words.append(say("stage.decoder"))
+    elif scope.startswith("layer"):
         words.append(say("stage.layer", number=first.layer, title=plain(layer.title)))
     elif layer.kind == "dense":
         words.append(say("stage.output-layer"))
@@ -194,7 +191,7 @@ def given_rows(inputs: Iterable[Var], network: Network) -> list[list[Var]]:
     A lone value joins its neighbours.
     """
     owners = {
-        (scope, weight.name): weight.owner if len(layer.cell.weights) > 3 else ""
+        (layer.scope_of(weight.name, scope), weight.name): weight.owner if len(layer.cell.weights) > 3 else ""
         for layer, scopes in zip(network.layers, network.scopes, strict=True)
         if layer.cell
         for scope in scopes

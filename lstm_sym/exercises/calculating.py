@@ -11,6 +11,7 @@ from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.nodes import Values, var
 from lstm_sym.algebra.rounding import MARGIN, Span, printed, unit
 from lstm_sym.derivation.mistakes import procedure_for
+from lstm_sym.derivation.quantities import with_entries
 from lstm_sym.derivation.solution import Solved
 from lstm_sym.document.blocks import Block, Maths, Paragraph, Text
 from lstm_sym.document.worked_trace import given_rows, givens, step_chain, worked_steps
@@ -21,11 +22,12 @@ from lstm_sym.exercises.procedures import in_other_layout
 from lstm_sym.networks.problem import ProblemFile, problem_of
 from lstm_sym.steps.calculation import Calculation
 from lstm_sym.steps.selection import inputs_of, operations, with_shared_steps
-from lstm_sym.steps.step import Step
+from lstm_sym.steps.step import Procedure, Step
 
 SECONDS_PER_OPERATION = 9
 # The honest ways of rounding may differ by this many units of the last decimal.
 MOST_DRIFT = 5
+_OF_ATTENTION = ("alpha", "context")
 _KIND_BY_AXES = ("number", "vector", "matrix")
 
 
@@ -56,23 +58,26 @@ def solve_drawn(draw: Draw, problem: ProblemFile) -> Solved:
     return solved
 
 
-class StepQuestion:
-    """Asks for some values of a solved problem, while those in `given` are printed."""
+class AskedSteps:
+    """Asks for some steps of a procedure. `known` has every value that they read but do not compute."""
 
-    def __init__(self, draw: Draw, solved: Solved, asked: Collection[str], given: Collection[str] = ()) -> None:
-        self.draw, self.solved = draw, solved
-        procedure = procedure_for(solved.problem.network, solved.problem.training)
+    def __init__(
+        self, draw: Draw, procedure: Procedure, asked: Collection[str], known: Values, given: Collection[str] = ()
+    ) -> None:
+        self.draw, self.known = draw, known
         self.calculation = Calculation.of(procedure, asked, given, draw.decimals)
         self.steps = self.calculation.steps
         self.inputs = inputs_of(self.steps)
-        self.given = {each.key: solved.key[each.key].nested(printed) for each in self.inputs if each.key in given}
         self.asked = with_shared_steps(self.steps, asked)
-        self.known = solved.problem.given | {each.key: solved.key[each.key] for each in self.inputs}
 
     @cached_property
     def traces(self) -> list[Values]:
-        """Every honest result. A student may also work the given values out afresh."""
-        return [*self.calculation.traces_by_rounding_mode(self.known), *([self.solved.exact] if self.given else [])]
+        """Every honest result."""
+        return list(self.calculation.traces_by_rounding_mode(self.known))
+
+    @cached_property
+    def key(self) -> Values:
+        return self.calculation.as_key(self.known)
 
     @cached_property
     def _spans(self) -> dict[str, Span]:
@@ -84,7 +89,7 @@ class StepQuestion:
 
     def reject_poor_numbers(self) -> None:
         """Raises Redraw if an answer could be had without the work, rounding drifts, or a mistake would not show."""
-        draw, key, step_size = self.draw, self.solved.key, unit(self.draw.decimals)
+        draw, key, step_size = self.draw, self.key, unit(self.draw.decimals)
         least_change = (10 if draw.decimals > 3 else MARGIN) * step_size
         for step in self.asked:  # before anything costly: most draws that fail, fail here
             changes = map(Decimal.__sub__, key[step.target.key].entries, self._trivial_answer(step).entries)
@@ -101,7 +106,7 @@ class StepQuestion:
         """What a student could write without doing the step: the old weight, or else zeros."""
         if step.stage == "update":
             return self.known[var(step.target.name, None, step.target.scope).key]
-        entries, shape = self.solved.key[step.target.key]
+        entries, shape = self.key[step.target.key]
         return Array((Decimal(0),) * len(entries), shape)
 
     def parts(self) -> list[Part]:
@@ -110,7 +115,7 @@ class StepQuestion:
             wrong = (
                 (mistake, values[name]) for mistake, values in self._mistaken if not all(span.admits(values[name]))
             )
-            part = step_part(self.draw, step, self.solved.key[name], span, wrong)
+            part = step_part(self.draw, step, self.key[name], span, wrong)
             parts.append(replace(part, quantity=name, working=self._working(step) if self.draw.for_practice else []))
         return parts
 
@@ -118,19 +123,38 @@ class StepQuestion:
         """The lines that lead to an asked step from the one before it."""
         end = self.steps.index(asked) + 1
         start = max((place + 1 for place in range(end - 1) if self.steps[place] in self.asked), default=0)
-        return [step_chain(step, self.solved.key, self.draw.decimals, self.draw.say) for step in self.steps[start:end]]
+        return [step_chain(step, self.key, self.draw.decimals, self.draw.say) for step in self.steps[start:end]]
+
+    @property
+    def minutes(self) -> int:
+        return ceil(operations(self.steps, self.key) * SECONDS_PER_OPERATION / 60)
+
+
+class StepQuestion(AskedSteps):
+    """Asks for some values of a solved problem, while those in `given` are printed."""
+
+    def __init__(self, draw: Draw, solved: Solved, asked: Collection[str], given: Collection[str] = ()) -> None:
+        procedure = with_entries(procedure_for(solved.problem.network, solved.problem.training), tuple(asked))
+        super().__init__(draw, procedure, asked, solved.problem.given, given)
+        self.solved = solved
+        self.given = {each.key: solved.key[each.key].nested(printed) for each in self.inputs if each.key in given}
+        self.known = solved.problem.given | {each.key: solved.key[each.key] for each in self.inputs}
+
+    @cached_property
+    def traces(self) -> list[Values]:
+        """A student may also work the given values out afresh."""
+        return [*super().traces, self.solved.exact] if self.given else super().traces
+
+    @cached_property
+    def key(self) -> Values:
+        """The problem's own, with any single entries that are asked."""
+        return self.calculation.as_key(self.solved.key)
 
     def givens(self) -> Block:
         return givens(given_rows(self.inputs, self.solved.problem.network), self.known, self.draw.say, self.steps)
 
     def solution(self) -> list[Block]:
-        return worked_steps(
-            self.steps, self.solved.key, self.solved.decimals, self.solved.problem.network, self.draw.say
-        )
-
-    @property
-    def minutes(self) -> int:
-        return ceil(operations(self.steps, self.solved.key) * SECONDS_PER_OPERATION / 60)
+        return worked_steps(self.steps, self.key, self.solved.decimals, self.solved.problem.network, self.draw.say)
 
     def exercise(self, problem: ProblemFile, intro: Text, why: Text, notes: Sequence[Text] = ()) -> Exercise:
         """The whole exercise, for drawn numbers. Raises Redraw if they are poor."""
@@ -157,8 +181,11 @@ def states_and_outputs(solved: Solved) -> list[str]:
     """The names of what passes from one timestep or layer to another."""
 
     def passes(step: Step) -> bool:
-        cell = solved.problem.network.layers[step.layer - 1].cell
-        return cell is not None and step.target.name in (*cell.states, cell.output, "h")
+        layer = solved.problem.network.layers[step.layer - 1]
+        if (cell := layer.cell) is None:
+            return False
+        attends = layer.decoding is not None and layer.decoding.attention is not None
+        return step.target.name in (*cell.states, cell.output, "h") or (attends and step.target.name in _OF_ATTENTION)
 
     return [step.target.key for step in solved.unrolled.steps if step.stage == "forward" and passes(step)]
 

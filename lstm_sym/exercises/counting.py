@@ -8,7 +8,7 @@ from lstm_sym.document.blocks import Block, Bullets, Paragraph, Text, plain
 from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.forms import Drawn
 from lstm_sym.exercises.model import Follows, Part, WrongAnswer
-from lstm_sym.networks.network import Layer
+from lstm_sym.networks.network import Decoding, Layer
 from lstm_sym.networks.problem import ProblemFile, problem_of, read_problem_file
 
 
@@ -69,7 +69,7 @@ def layer_parts(counts: Counts, say: Messages) -> list[Part]:
     def layer_part(index: int) -> Part:
         layer = counts[index].layer
         prompt = say("parameters.ask-layer", number=index + 1, title=plain(layer.title))
-        points = 2 if layer.kind == "recurrent" else 1
+        points = 2 if layer.kind in ("recurrent", "decoder") else 1
         return count_part(prompt, counts, lambda each: each[index].total, layer_quantity(index + 1), points)
 
     parts = [layer_part(index) for index, count in enumerate(counts) if count.groups]
@@ -96,6 +96,14 @@ def _described(layer: Layer, say: Messages) -> Text:
         return say("layer.embedding", vocab=layer.inputs, units=layer.units)
     if layer.kind == "repeat-vector":
         return say("layer.repeat", times=layer.timesteps)
+    if layer.decoding:
+        return _described_decoder(layer, layer.decoding, say)
+    if layer.kernel:
+        return say(
+            "layer.convolution", filters=layer.units, kernel="×".join(map(str, layer.kernel)), channels=layer.inputs
+        )
+    if layer.kind == "normalization":
+        return say("layer.normalization", size=layer.units)
     if layer.kind == "dropout":
         return say("layer.dropout")
     if layer.kind == "dense":
@@ -107,14 +115,33 @@ def _described(layer: Layer, say: Messages) -> Text:
     )
 
 
+def _described_decoder(layer: Layer, decoding: Decoding, say: Messages) -> Text:
+    reads = say(f"decoder.reads-{decoding.reads}")
+    words = [
+        say(
+            "decoder.layer", title=plain(decoding.declaration.title), units=layer.units, k=decoding.outputs, reads=reads
+        )
+    ]
+    if layer.timesteps:
+        words.append(say("decoder.steps", T=layer.timesteps))
+    if decoding.attention:
+        words.append(say(f"decoder.attends-{decoding.attend}", score=say(f"decoder.score.{decoding.attention}")))
+    return ", ".join(words)
+
+
 def _options(layer: Layer, say: Messages, in_full: bool) -> list[Text]:
-    if not in_full or layer.cell is None or layer.kind == "embedding":
+    if not in_full or layer.cell is None or layer.kind in ("embedding", "normalization"):
         return []
     options = []
     if all(weight.kind != "bias" for weight in layer.cell.weights):
         options.append(say("layer.no-bias"))
     if layer.projection:
         options.append(say("layer.projected", size=layer.projection))
+    if layer.kernel:
+        return options
+    if layer.decoding:
+        has_two_forms = layer.decoding.declaration.depends_on("reset_after")
+        return [f"`reset_after={layer.reset_after}`"] if has_two_forms else []
     if layer.kind == "dense":
         return [*options, say("layer.activation", name=layer.activation)]
     if layer.activation != "tanh":

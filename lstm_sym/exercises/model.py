@@ -66,7 +66,8 @@ class Exercise(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     subject: str = ""
     minutes: int
     problem: dict[str, Any] | None = None
-    given: dict[str, Any] = {}  # computed values that the statement prints, by quantity
+    steps: list[str] = []  # of a lecturer's own calculation, as typed
+    given: dict[str, Any] = {}  # by quantity: what the statement prints, beyond the problem's own numbers
     statement: list[Block] = []
     parts: list[Part]
     solution: list[Block] = []

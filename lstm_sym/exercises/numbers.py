@@ -6,8 +6,9 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
+from lstm_sym.algebra.arranging import Columns
 from lstm_sym.algebra.functions import Sigmoid, Tanh
-from lstm_sym.algebra.nodes import Values
+from lstm_sym.algebra.nodes import Values, Var
 from lstm_sym.algebra.rounding import unit
 from lstm_sym.derivation.count import count_at, count_polynomial, weight_groups
 from lstm_sym.exercises.forms import EASY, Draw
@@ -71,9 +72,9 @@ def inputs(draw: Draw, sizes: Sizes) -> list[list[float]]:
     return _rows_that_differ(sizes.T, lambda: (draw.rng.shuffled(choices) * sizes.m)[: sizes.m])
 
 
-def weights(draw: Draw, cell: Cell, inputs: int, units: int) -> dict[str, Typed]:
+def weights(draw: Draw, cell: Cell, inputs: int, units: int, **others: int) -> dict[str, Typed]:
     """Draws a cell's weights. They are smaller where more terms add up, to keep the gates from saturating."""
-    sizes, largest = {"m": inputs, "n": units}, 9 if inputs + units <= 3 else 6
+    sizes, largest = {"m": inputs, "n": units, **others}, 9 if inputs + units <= 3 else 6
     table: dict[str, Typed] = {}
     for weight in cell.weights:
         rows, *columns = (sizes[letter] for letter in weight.shape)
@@ -111,7 +112,7 @@ def reject_saturated(draw: Draw, steps: Iterable[Step], values: Values) -> None:
     """Raises Redraw if a gate is saturated, or a value is so near 0 that writing 0 would pass."""
     least = 3 * unit(draw.decimals)
     for step in steps:
-        if step.stage == "forward":
+        if step.stage == "forward" and not isinstance(step.expression, Var | Columns) and step.target.name != "x":
             entries = values[step.target.key].entries
             low, high = _SATURATED.get(type(step.expression), (-10, 10))
             draw.prefer(all(low <= entry <= high for entry in entries) and len(set(entries)) == len(entries))

@@ -75,8 +75,11 @@ class OwnWork:
         if part.follows:
             return frozenset(part.follows.of)
         route = self._route_to(part)
-        reads = route.reads if route else ()
-        return frozenset(place for place, answer in enumerate(self._answers) if answer.part.quantity in reads)
+        if route is None:
+            return frozenset()
+        return frozenset(
+            place for place, answer in enumerate(self._answers) if self._step_of(answer.part) in route.reads
+        )
 
     def mistakes_that_fit(self, part: Part, value: Value) -> Iterator[str]:
         """The mistakes that lead from the earlier answers to this value."""
@@ -112,14 +115,17 @@ class OwnWork:
         """What is given, and the earlier answers that `_route_to` has carried so far."""
         return dict(self.work.given)
 
+    def _step_of(self, part: Part) -> str:
+        return self.work.step_names[part.quantity] if part.quantity else ""
+
     def _route_to(self, part: Part) -> _Route | None:
         """None for a part that is not a step of the exercise's problem."""
         if not (part.quantity and part.accept):
             return None
         for place, (earlier, _, _) in enumerate(self._answers):
-            if earlier.quantity and earlier.accept and earlier.quantity not in self._known:
-                self._known[earlier.quantity] = in_other_layout(earlier, self._carried_array(place))
-        route = _route(self.work.procedure, part.quantity, frozenset(self._known), self.decimals)
+            if earlier.quantity and earlier.accept and self._step_of(earlier) not in self._known:
+                self._known[self._step_of(earlier)] = in_other_layout(earlier, self._carried_array(place))
+        route = _route(self.work.procedure, self._step_of(part), frozenset(self._known), self.decimals)
         return route if route.calculation.steps else None
 
     def _result(self, calculation: Calculation, part: Part) -> Array:

@@ -25,8 +25,8 @@ class RoughWork(OwnWork):
         """For each entry, whether honest work from the given numbers leads to it."""
         results = [from_nested(part.answer)]
         if part.quantity:
-            calculation = Calculation.of(self.work.procedure, [part.quantity], self.work.given, self.decimals)
+            calculation = Calculation.of(self.work.procedure, [self._step_of(part)], self.work.given, self.decimals)
             with suppress(ArithmeticError):
                 traces = calculation.traces_by_rounding_mode(self.work.given) if calculation.steps else []
-                results += [in_other_layout(part, values[part.quantity]) for values in traces]
+                results += [in_other_layout(part, values[self._step_of(part)]) for values in traces]
         return accepted_span(results, self.decimals).admits(value)

@@ -72,7 +72,7 @@ class _Reader:
     def node(self, tree: ast.expr) -> Node:
         match tree:
             case ast.Name(name) if name not in FUNCTIONS:
-                return var(_checked_name(name), 0 if name in self._stepless else None)
+                return var(checked_name(name), 0 if name in self._stepless else None)
             case ast.Constant(int() | float() as value) if type(value) is not bool and value < limits.MAGNITUDE:
                 return num(scalar(Decimal(repr(value))))
             case ast.Call(ast.Name(name), [argument], []) if name in FUNCTIONS:
@@ -80,7 +80,7 @@ class _Reader:
             case ast.Call(ast.Name(name), [argument], []):
                 if ast.unparse(argument) not in _STEPS:
                     raise InputError(f"{name}(…) is not σ, sigmoid, tanh or relu, nor a value at step t or t-1")
-                return var(_checked_name(name), _STEPS[ast.unparse(argument)])
+                return var(checked_name(name), _STEPS[ast.unparse(argument)])
             case ast.UnaryOp(ast.USub(), operand):
                 return Negated(self.node(operand))
             case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
@@ -140,7 +140,7 @@ def _values_in(node: Node) -> list[Var]:
     return [read for read in node.variables() if read.step is not None]
 
 
-def _checked_name(name: str) -> str:
+def checked_name(name: str) -> str:
     if not _NAME.fullmatch(name):
         raise InputError(f"'{name}' cannot be a name; use a letter, then letters and digits")
     return name

@@ -10,8 +10,21 @@ from lstm_sym.algebra.functions import ACTIVATIONS
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.networks.cell import Cell, Declaration, build_cell
 from lstm_sym.networks.cell_file import find_cell
+from lstm_sym.networks.decoder import decoder_cell
 from lstm_sym.networks.given import Typed, given_shape
-from lstm_sym.networks.network import Framework, Layer, LayerKind, Merge, dense_cell, embedding_cell
+from lstm_sym.networks.network import (
+    COUNTED_ONLY,
+    Decoding,
+    Framework,
+    Layer,
+    LayerKind,
+    Merge,
+    Score,
+    convolution_cell,
+    dense_cell,
+    embedding_cell,
+    normalization_cell,
+)
 from lstm_sym.networks.notations import COURSE, Notation
 from lstm_sym.networks.weights import units_given
 
@@ -26,6 +39,13 @@ _OPTIONS: dict[LayerKind, tuple[str, ...]] = {
     "embedding": ("vocab", "units", "inputs", "weights"),
     "dropout": ("rate",),
     "repeat-vector": ("times", "inputs"),
+    "decoder": (
+        *("cell", "units", "outputs", "steps", "activation", "attention", "attend", "reads"),
+        *("reset_after", "weights", "initial"),
+    ),
+    "conv1d": ("filters", "kernel", "inputs", "bias"),
+    "conv2d": ("filters", "kernel", "inputs", "bias"),
+    "normalization": ("inputs",),
 }
 PLAIN_TYPES = tuple(kind for kind in _OPTIONS if kind != "recurrent")
 
@@ -51,6 +71,14 @@ class LayerEntry(msgspec.Struct, omit_defaults=True):
     backward: dict[str, Typed] | None = None
     initial: dict[str, Typed] | None = None
     backward_initial: dict[str, Typed] | None = None
+    cell: str | dict[str, Any] | None = None
+    outputs: Size | None = None
+    steps: Annotated[int, msgspec.Meta(ge=1, le=limits.TIMESTEPS)] | None = None
+    attention: Score | None = None
+    attend: Literal["before", "after"] | None = None
+    reads: Literal["output", "context", "both"] | None = None
+    filters: Size | None = None
+    kernel: Size | list[Size] | None = None
 
 
 class Flow(msgspec.Struct, frozen=True):
@@ -59,6 +87,7 @@ class Flow(msgspec.Struct, frozen=True):
     width: int | None
     timesteps: int | None
     is_sequence: bool = True
+    source: Layer | None = None  # the last layer with weights
 
 
 class Setting(msgspec.Struct, frozen=True):
@@ -78,10 +107,16 @@ def layers_of(entry: LayerEntry, flow: Flow, setting: Setting) -> list[Layer]:
             raise InputError(f"a {kind} layer has no option '{option}'; it has: {', '.join(_OPTIONS[kind])}")
     if kind == "embedding":
         return [_embedding(entry, flow)]
+    if kind == "decoder":
+        return [_decoder(entry, flow, setting)]
     declaration = find_cell(entry.type, setting.folder, PLAIN_TYPES) if kind == "recurrent" else None
     inputs = entry.inputs or flow.width
     if inputs is None:
         raise InputError("the number of input features is missing; add input = {features = …}")
+    if kind in COUNTED_ONLY:
+        return [_counted_only(entry, kind, inputs, flow)]
+    if flow.source and flow.source.kind == "conv2d" and kind != "dropout" and entry.inputs is None:
+        raise InputError("after a conv2d, give `inputs`: how many values reach this layer")
     if declaration:
         return _recurrent(entry, declaration, inputs, flow, setting)
     if kind == "dense":
@@ -126,16 +161,75 @@ def _embedding(entry: LayerEntry, flow: Flow) -> Layer:
     return Layer("embedding", vocab, _units(entry, cell, COURSE), cell, flow.timesteps)
 
 
+def _counted_only(entry: LayerEntry, kind: LayerKind, inputs: int, flow: Flow) -> Layer:
+    """A convolution over `inputs` channels, with no padding, or a normalization."""
+    if kind == "normalization":
+        return Layer(kind, inputs, inputs, normalization_cell(), flow.timesteps, flow.is_sequence)
+    axes = 1 if kind == "conv1d" else 2
+    kernel = (entry.kernel,) * axes if isinstance(entry.kernel, int) else tuple(entry.kernel or ())
+    if not entry.filters or len(kernel) != axes:
+        raise InputError(
+            f"a {kind} layer needs `filters`, and a `kernel` of {'one length' if axes == 1 else 'one length or two'}"
+        )
+    timesteps = flow.timesteps - kernel[0] + 1 if flow.timesteps and axes == 1 else None
+    if timesteps is not None and timesteps < 1:
+        raise InputError(f"a kernel of {kernel[0]} is longer than the {flow.timesteps} timesteps that reach it")
+    cell = convolution_cell(f"Conv{axes}D", entry.bias is not False)
+    return Layer(kind, inputs, entry.filters, cell, timesteps, kernel=kernel)
+
+
+def _decoder(entry: LayerEntry, flow: Flow, setting: Setting) -> Layer:
+    if entry.cell is None:
+        raise InputError('a decoder needs its `cell`, such as "rnn" or "lstm"')
+    declaration = find_cell(entry.cell, setting.folder)
+    if entry.attend and not entry.attention:
+        raise InputError("`attend` needs `attention`: dot, general or additive")
+    attend = entry.attend or "before"
+    reads = entry.reads or ("both" if entry.attention and attend == "before" else "output")
+    if attend == "after" and reads != "output":
+        raise InputError('a decoder that attends after its step has no context yet to read; use reads = "output"')
+    units, outputs = (
+        entry.units or flow.width,
+        entry.outputs or next(iter(given_shape((entry.weights or {}).get("by"))), 0),
+    )
+    if not units or not outputs:
+        raise InputError("a decoder needs `units`, and `outputs`: how many values it predicts at a step")
+    if (entry.attention or reads != "output") and flow.width != units:
+        raise InputError(f"its context has the {flow.width} values of the layer before it, so it needs as many units")
+    inputs = {"output": outputs, "context": units, "both": outputs + units}[reads]
+    reset_after = _reset_after(entry, declaration, setting)
+    cell = build_cell(declaration, inputs == units, reset_after)
+    encoder = flow.source.cell if flow.source and not flow.source.bidirectional else None
+    shared = [name for name in cell.states if name != cell.output and encoder and name in encoder.states]
+    decoding = Decoding(declaration, outputs, entry.attention, attend, reads, inherited=("s", *shared))
+    activation = _activation(entry, "linear")
+    return Layer(
+        "decoder",
+        inputs,
+        units,
+        decoder_cell(cell, decoding, activation, units, min(flow.timesteps or 1, limits.TIMESTEPS)),
+        entry.steps,
+        activation=activation,
+        reset_after=reset_after,
+        paired_biases=reset_after or setting.framework == "pytorch",
+        decoding=decoding,
+    )
+
+
+def _reset_after(entry: LayerEntry, declaration: Declaration, setting: Setting) -> bool:
+    has_reset = declaration.depends_on("reset_after")
+    if entry.reset_after and not has_reset:
+        raise InputError(f"reset_after means nothing to {declaration.title}")
+    return has_reset and (setting.framework != "textbook" if entry.reset_after is None else entry.reset_after)
+
+
 def _recurrent(entry: LayerEntry, declaration: Declaration, inputs: int, flow: Flow, setting: Setting) -> list[Layer]:
     if not flow.is_sequence and entry.inputs is None:
         raise InputError(
             "a recurrent layer reads a sequence, but the layer before it returns only its last step; "
             "give that layer return_sequences = true, or put a repeat-vector between them"
         )
-    has_reset = declaration.depends_on("reset_after")
-    if entry.reset_after and not has_reset:
-        raise InputError(f"reset_after means nothing to {declaration.title}")
-    reset_after = has_reset and (setting.framework != "textbook" if entry.reset_after is None else entry.reset_after)
+    reset_after = _reset_after(entry, declaration, setting)
     if entry.backward is not None and entry.bidirectional is False:
         raise InputError("`backward` makes a layer bidirectional, but bidirectional = false")
     if (entry.num_layers or 1) > 1 and entry.weights is not None:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Literal
+from math import prod
+from typing import Literal, NamedTuple
 
 from lstm_sym.algebra.functions import Sigmoid
 from lstm_sym.algebra.nodes import Addition, MatrixProduct, Transposed, var
@@ -12,7 +13,14 @@ from lstm_sym.steps.step import Equation
 
 Framework = Literal["textbook", "keras", "pytorch"]
 Merge = Literal["concat", "sum", "mul", "ave"]
-LayerKind = Literal["recurrent", "dense", "embedding", "dropout", "repeat-vector"]
+LayerKind = Literal[
+    "recurrent", "dense", "embedding", "dropout", "repeat-vector", "decoder", "conv1d", "conv2d", "normalization"
+]
+Score = Literal["dot", "general", "additive"]
+COUNTED_ONLY = ("conv1d", "conv2d", "normalization")
+# A decoder's names that are not its cell's: those that need no prefix, and the weights whose scope is ATTENTION.
+DECODER_NAMES = frozenset({"s", "stilde", "output", "M", "u", "score", "alpha", "context", "Why", "by"})
+ATTENTION, ATTENTION_WEIGHTS = "attention", frozenset({"Wa", "Ua", "va", "Wc[context]", "Wc[s]"})
 FRAMEWORKS: tuple[Framework, ...] = ("textbook", "keras", "pytorch")
 
 
@@ -37,6 +45,31 @@ def embedding_cell() -> Cell:
     return assemble(Declaration("embedding", (), "Embedding"), [equation], "e")
 
 
+@cache
+def convolution_cell(title: str, bias: bool) -> Cell:
+    """Only its weights, since it is counted and never computed: each filter has a kernel for each channel."""
+    weights = (Weight("K", "matrix", ("n", "pm"), "filter", None), Weight("b", "bias", ("n",), "filter", None))
+    return Cell(Declaration("convolution", (), title), (), weights if bias else weights[:1], {})
+
+
+@cache
+def normalization_cell() -> Cell:
+    """Only its trained weights: a scale and a shift for each feature."""
+    weights = tuple(Weight(name, "scale", ("n",), name, None) for name in "γβ")
+    return Cell(Declaration("normalization", (), "Normalization"), (), weights, {})
+
+
+class Decoding(NamedTuple):
+    """What makes a layer a decoder."""
+
+    declaration: Declaration  # of its recurrent cell
+    outputs: int
+    attention: Score | None
+    attend: Literal["before", "after"]
+    reads: Literal["output", "context", "both"]
+    inherited: tuple[str, ...]  # the states that start from the encoder's last ones
+
+
 @dataclass(frozen=True)
 class Layer:
     kind: LayerKind
@@ -51,9 +84,12 @@ class Layer:
     bidirectional: bool = False
     merge: Merge = "concat"
     paired_biases: bool = False  # each weight set stores two biases that only act as their sum
-    # The next two are only ever set by a mistake.
+    decoding: Decoding | None = None
+    kernel: tuple[int, ...] = ()  # a convolution's
+    # The next three are only ever set by a mistake.
     restarts_from: Literal["", "initial", "zero"] = ""
     takes_last_row: bool = False
+    starts_from_zero: bool = False
 
     @property
     def title(self) -> str:
@@ -62,7 +98,20 @@ class Layer:
 
     @property
     def sizes(self) -> dict[str, int]:
-        return {"m": self.inputs, "n": self.units, "p": self.projection}
+        """Its inputs m and units n; p, a projection's size or a kernel's area; and a decoder's outputs k."""
+        outputs = self.decoding.outputs if self.decoding else 0
+        return {
+            "m": self.inputs,
+            "n": self.units,
+            "p": prod(self.kernel) if self.kernel else self.projection,
+            "k": outputs,
+        }
+
+    def scope_of(self, name: str, scope: str) -> str:
+        """The prefix of one of its values or weights, where `scope` is the layer's."""
+        if self.decoding and name in DECODER_NAMES:
+            return ""
+        return ATTENTION if self.decoding and name in ATTENTION_WEIGHTS else scope
 
     @property
     def doubles_width(self) -> bool:
@@ -71,11 +120,15 @@ class Layer:
     @property
     def width(self) -> int:
         """How many values it passes on at a step."""
+        if self.decoding:
+            return self.decoding.outputs
         return (self.projection or self.units) * (2 if self.doubles_width else 1)
 
     @property
     def output_shape(self) -> tuple[int | None, ...]:
         """As Keras reports it: None is the batch axis, or an unknown length."""
+        if self.kind == "conv2d":
+            return (None, None, None, self.width)
         return (None, self.timesteps, self.width) if self.returns_sequence else (None, self.width)
 
     def shape_of(self, weight: Weight) -> tuple[int, ...]:
@@ -92,12 +145,12 @@ class Network:
     def scopes(self) -> tuple[tuple[str, ...], ...]:
         """The prefix of each layer's quantities, by direction. A layer alone of its kind needs none."""
         kinds = [layer.kind for layer in self.layers]
-        taken: set[str] = set()
+        taken = set(DECODER_NAMES) if "decoder" in kinds else set()
         scopes = []
         for number, layer in enumerate(self.layers, 1):
             names = {*layer.cell.names, *(weight.name for weight in layer.cell.weights)} if layer.cell else set()
             if layer.kind == "recurrent":
-                bare = kinds.count("recurrent") == 1
+                bare = kinds.count("recurrent") == 1 and not names & taken
             else:
                 bare = layer.kind == "dense" and set(kinds[number:]) <= {"dropout"} and not names & taken
             taken |= names if bare else set()
@@ -110,7 +163,7 @@ class Network:
     def ends_in_sigmoid(self) -> bool:
         """Whether each output is a sigmoid's value, and so a probability of its own."""
         last = next((layer for layer in reversed(self.layers) if layer.cell), None)
-        if last is None or last.cell is None:
+        if last is None or last.cell is None or last.kind in COUNTED_ONLY:
             return False
         output = next(each for each in last.cell.equations if each.target.name == last.cell.output)
         return last.activation == "sigmoid" or isinstance(output.expression, Sigmoid)

@@ -16,12 +16,12 @@ from lstm_sym.algebra.nodes import Addition, MatrixProduct, Node, Var
 from lstm_sym.errors import InputError, located, unknown
 from lstm_sym.files import checked, read_table
 
-_ACCENTS = {"hat": "\N{COMBINING CIRCUMFLEX ACCENT}", "tilde": "\N{COMBINING TILDE}"}
+ACCENTS = {"hat": "\N{COMBINING CIRCUMFLEX ACCENT}", "tilde": "\N{COMBINING TILDE}"}
 _LETTER = "A-Za-zα-ωΓΔΘΛΞΠΦΨΩ"
 _SYMBOL = re.compile(
-    rf"(?P<base>[{_LETTER}][{''.join(_ACCENTS.values())}]?)(?:_?\{{?(?P<label>[{_LETTER}0-9*]{{1,6}})\}}?)?"
+    rf"(?P<base>[{_LETTER}][{''.join(ACCENTS.values())}]?)(?:_?\{{?(?P<label>[{_LETTER}0-9*]{{1,6}})\}}?)?"
 )
-_ALWAYS = {"eta": "η", "loss": "L", "output": "y"}
+_ALWAYS = {"eta": "η", "loss": "L", "output": "y", "alpha": "α", "context": "c"}
 _SIZES = ("m", "n", "k", "T")
 
 
@@ -74,7 +74,7 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def _look_up(self, table: Mapping[str, str], name: str, is_weight: bool) -> Symbol | None:
         if name in table:
-            return read_symbol(table[name])
+            return Symbol(name) if table[name] == name == "context" else read_symbol(table[name])
         for pattern, written in table.items() if is_weight else ():
             if rest := _rest(pattern, name):
                 return read_symbol(written.replace("*", self.labels.get(rest, rest)))
@@ -134,7 +134,7 @@ def _as_typed(name: str, is_weight: bool) -> Symbol:
     if name in _ALWAYS:
         return Symbol(_ALWAYS[name])
     if accented := re.fullmatch(r"(.)(hat|tilde)", name):
-        return Symbol(accented[1] + _ACCENTS[accented[2]])
+        return Symbol(accented[1] + ACCENTS[accented[2]])
     if "_" in name:
         return Symbol(*name.split("_"))
     has_label = (is_weight and (len(name) <= 3 or name[0].isupper())) or not name[0].isascii()
@@ -154,7 +154,7 @@ NOTATIONS = {
         joined=_JOINED,
     ),
     "ng": Notation(
-        symbols={"f": "Γ_f", "i": "Γ_u", "o": "Γ_o", "z": "Γ_u", "r": "Γ_r", "output": "ŷ"}
+        symbols={"f": "Γ_f", "i": "Γ_u", "o": "Γ_o", "z": "Γ_u", "r": "Γ_r", "output": "ŷ", "context": "context"}
         | {"h": "a", "hhat": "ã", "htilde": "ã", "C": "c", "Chat": "c̃", "Ctilde": "c̃"}
         | {"Why": "W_y", "bhc": "b_ca", "Wx*": "W_*x", "Wh*": "W_*a", "Wc*": "W_*c", "b*": "b_*", "p*": "p_*"},
         joined=_JOINED,
@@ -162,7 +162,18 @@ NOTATIONS = {
         timesteps="angle",
     ),
     "row": Notation(
-        symbols={"x": "X", "h": "H", "f": "F", "i": "I", "o": "O", "z": "Z", "r": "R", "output": "Y"}
+        symbols={
+            "x": "X",
+            "h": "H",
+            "f": "F",
+            "i": "I",
+            "o": "O",
+            "z": "Z",
+            "r": "R",
+            "output": "Y",
+            "s": "S",
+            "stilde": "S̃",
+        }
         | {"Chat": "C̃", "hhat": "H̃", "htilde": "H̃", "xtilde": "X̃"},
         vectors="rows",
     ),
@@ -238,4 +249,4 @@ def _checked_table(table: Mapping[str, str], known_names: Collection[str]) -> di
 
 def spelt_out(text: str) -> str:
     """With accents as words, as our names have them: Ĉ → Chat, x̃ → xtilde."""
-    return unicodedata.normalize("NFD", text).translate({ord(mark): word for word, mark in _ACCENTS.items()})
+    return unicodedata.normalize("NFD", text).translate({ord(mark): word for word, mark in ACCENTS.items()})

@@ -15,7 +15,7 @@ from lstm_sym.errors import InputError, located, unknown
 from lstm_sym.files import checked
 from lstm_sym.networks.given import Typed, given_array, given_shape
 from lstm_sym.networks.layer_entry import Flow, LayerEntry, Setting, Size, layers_of
-from lstm_sym.networks.network import FRAMEWORKS, Framework, Layer, Network, reads_backwards
+from lstm_sym.networks.network import COUNTED_ONLY, FRAMEWORKS, Framework, Layer, Network, reads_backwards
 from lstm_sym.networks.notations import COURSE, Notation, built_in_notation, find_notation, is_notation_file
 from lstm_sym.networks.weights import is_typed_by_rows, read_states, read_weights
 
@@ -96,37 +96,48 @@ def read_problem(table: Any, folder: Path | None = None) -> Problem:
     return problem_of(read_problem_file(table), folder)
 
 
-def problem_of(file: ProblemFile, folder: Path | None = None) -> Problem:
-    """Works out the layers' sizes, and checks the numbers against them."""
+def _setting(file: ProblemFile, folder: Path | None) -> Setting:
     notation = built_in_notation(file.notation) if isinstance(file.notation, str) else file.notation
-    setting = Setting(framework_named(file.framework or "textbook"), folder, notation or COURSE)
+    return Setting(framework_named(file.framework or "textbook"), folder, notation or COURSE)
+
+
+def network_of(file: ProblemFile, folder: Path | None = None) -> tuple[Network, list[int], Notation]:
+    """The layers and their sizes, the index of each entry's last layer, and the notation that the file is typed in."""
+    setting = _setting(file, folder)
     flow = start = _input_flow(file)
     layers: list[Layer] = []
-    last_layers = []  # of each entry, as `num_layers` makes several
+    last_layers = []  # `num_layers` makes several of one entry
     for number, entry in enumerate(file.layers, 1):
         with located(f"layer {number}"):
             layers += layers_of(entry, flow, setting)
             if len(layers) > limits.LAYERS:
                 raise InputError(f"the network has more than the limit of {limits.LAYERS} layers")
+        last = layers[-1]
         last_layers.append(len(layers) - 1)
-        flow = Flow(layers[-1].width, layers[-1].timesteps, layers[-1].returns_sequence)
-    network = Network(tuple(layers), start.timesteps, setting.framework)
+        flow = Flow(last.width, last.timesteps, last.returns_sequence, last if last.cell else flow.source)
+    return Network(tuple(layers), start.timesteps, setting.framework), last_layers, setting.typed_in
+
+
+def problem_of(file: ProblemFile, folder: Path | None = None) -> Problem:
+    """Works out the layers' sizes, and checks the numbers against them."""
+    network, last_layers, typed_in = network_of(file, folder)
+    layers, notation = network.layers, None if file.notation is None else typed_in
     if file.targets is None and (file.loss or file.learning_rate is not None):
         raise InputError("`loss` and `learning_rate` need `targets`")
     if file.x is None and file.targets is not None:
         raise InputError("`targets` need the input `x` and the weights")
     if file.x is not None:
-        _check_work(network)
+        check_computable(network)
     given = {} if file.x is None else _inputs(file.x, layers[0])
     for number, (index, entry) in enumerate(zip(last_layers, file.layers, strict=True), 1):
         with located(f"layer {number}"):
             if file.x is not None and entry.inputs is not None:
                 raise InputError("`inputs` is only for counting; with `x`, a layer reads the one before it")
             if file.x is not None or entry.weights is not None:
-                given |= _layer_numbers(entry, layers[index], network.scopes[index], setting.typed_in)
+                given |= _layer_numbers(entry, layers[index], network.scopes[index], typed_in)
     if file.x is None:
         return Problem(network, notation=notation)
-    return Problem(network, given, _training(file, network, given), notation, _transposed(network, setting.typed_in))
+    return Problem(network, given, _training(file, network, given), notation, _transposed(network, typed_in))
 
 
 def with_notation_inside(table: Any, folder: Path, printed_in: str | PathLike[str] | None) -> Any:
@@ -147,7 +158,7 @@ def with_notation_inside(table: Any, folder: Path, printed_in: str | PathLike[st
 
 def _transposed(network: Network, typed_in: Notation) -> frozenset[str]:
     return frozenset(
-        var(weight.name, None, scope).key
+        var(weight.name, None, layer.scope_of(weight.name, scope)).key
         for layer, scopes in zip(network.layers, network.scopes, strict=True)
         if layer.cell and (typed_in.vectors == "rows" or layer.cell.by_rows)
         for scope in scopes
@@ -170,10 +181,35 @@ def _input_flow(file: ProblemFile) -> Flow:
     return flow
 
 
-def _check_work(network: Network) -> None:
+def _check_decoder(decoder: Layer, encoder: Layer | None) -> None:
+    if decoder.timesteps is None:
+        raise InputError("a decoder needs `steps`: how many outputs it gives")
+    if encoder is None or encoder.width != decoder.units:
+        raise InputError(
+            f"a decoder starts from the last output of the layer before it, which must give {decoder.units} values"
+        )
+    attends = decoder.decoding is not None and decoder.decoding.attention is not None
+    if encoder.projection or (encoder.bidirectional and (attends or encoder.returns_sequence)):
+        raise InputError("after a projected layer, or every step of a bidirectional one, a decoder can only be counted")
+    if attends and not encoder.returns_sequence and encoder.kind != "recurrent":
+        raise InputError("attention needs the layer before it to give a value at every timestep")
+
+
+def check_computable(network: Network) -> None:
+    """Raises InputError if the network can only be counted."""
+    weighted = [layer for layer in network.layers if layer.cell]
+    for before, layer in zip([None, *weighted], weighted, strict=False):
+        if layer.kind in COUNTED_ONLY:
+            raise InputError(f"a {layer.kind} layer is only counted, so the problem can have no `x`")
+        if layer.decoding:
+            _check_decoder(layer, before)
     steps = [layer.timesteps or 1 for layer in network.layers]
     products = sum(
-        count * layer.units * (layer.inputs + layer.units) * len(layer.cell.equations if layer.cell else ())
+        count
+        * layer.units
+        * (layer.inputs + layer.units)
+        * _times_attended(layer, network)
+        * len(layer.cell.equations if layer.cell else ())
         for count, layer in zip(steps, network.layers, strict=True)
     )
     if sum(steps) > 2 * limits.TIMESTEPS or products > limits.MULTIPLICATIONS:
@@ -181,6 +217,10 @@ def _check_work(network: Network) -> None:
             f"is too large to work through: the limits are {2 * limits.TIMESTEPS:,} timesteps over all layers "
             f"and {limits.MULTIPLICATIONS:,} multiplications. Without `x` it can still be counted"
         )
+
+
+def _times_attended(layer: Layer, network: Network) -> int:
+    return (network.timesteps or 1) if layer.decoding and layer.decoding.attention else 1
 
 
 def _inputs(x: list[Typed], first: Layer) -> dict[str, Array]:
@@ -205,21 +245,24 @@ def start_state(name: str, scope: str, timesteps: int) -> Var:
 def _layer_numbers(entry: LayerEntry, layer: Layer, scopes: tuple[str, ...], typed_in: Notation) -> dict[str, Array]:
     """The layer's weights and first states, in each direction, by quantity."""
     cell = layer.cell
-    if cell is None:
+    if cell is None or layer.kind in COUNTED_ONLY:
         return {}
     if entry.backward_initial is not None and not layer.bidirectional:
         raise InputError("`backward_initial` needs `backward` weights")
     weight_shapes = {weight.name: layer.shape_of(weight) for weight in cell.weights}
-    state_shapes = {name: (layer.sizes[cell.lengths[name]],) for name in cell.states}
+    inherited = layer.decoding.inherited if layer.decoding else ()
+    state_shapes = {name: (layer.sizes[cell.lengths[name]],) for name in cell.states if name not in inherited}
     given: dict[str, Array] = {}
     for scope, keys in zip(scopes, (("weights", "initial"), ("backward", "backward_initial")), strict=False):
         with located(keys[0]):
             weights = read_weights(getattr(entry, keys[0]) or {}, cell, weight_shapes, typed_in)
         with located(keys[1]):
             states = read_states(getattr(entry, keys[1]) or {}, state_shapes, typed_in)
-        given |= {var(name, None, scope).key: array for name, array in weights.items()}
+        given |= {var(name, None, layer.scope_of(name, scope)).key: array for name, array in weights.items()}
         for name, (length,) in state_shapes.items():
-            given[start_state(name, scope, layer.timesteps or 0).key] = states.get(name) or zeros(length)
+            given[start_state(name, layer.scope_of(name, scope), layer.timesteps or 0).key] = states.get(name) or zeros(
+                length
+            )
     return given
 
 

@@ -137,4 +137,6 @@ def _state_names(states: Iterable[str], typed_in: Notation) -> dict[str, Blocks]
         for notation in (*NOTATIONS.values(), typed_in)
         for name in states
     }
+    if "output" in states:  # a decoder's
+        theirs["y"] = ("output",)
     return theirs | {name: (name,) for name in states}

@@ -6,6 +6,7 @@ from lstm_sym.algebra.rounding import MARGIN, unit
 from lstm_sym.derivation.count import shares_letters
 from lstm_sym.derivation.solution import Solved
 from lstm_sym.document.blocks import Block, Chains, Document, Heading, Paragraph
+from lstm_sym.document.cell_equations import decoder_notes
 from lstm_sym.document.messages import Messages
 from lstm_sym.document.shown_weights import joined_matrices
 from lstm_sym.document.worked_count import folds_by_matrix, layer_table, worked_by_matrix, worked_count
@@ -22,6 +23,7 @@ def solution_page(solved: Solved, say: Messages) -> Document:
         network = solved.problem.network
         blocks += [
             Heading(say("solution.given")),
+            *decoder_notes(network, say),
             *_given(solved, say),
             Heading(say("solution.working")),
             Paragraph(say("solution.rounding", decimals=solved.decimals), small=True),
@@ -41,6 +43,8 @@ def _count(solved: Solved, say: Messages) -> list[Block]:
     if any(count.layer.paired_biases for count in counts):
         rule += " " + say("count.paired")
     blocks: list[Block] = [Heading(say("solution.parameters")), Paragraph(rule)]
+    if any(count.layer.decoding or count.layer.kernel for count in counts):
+        blocks.append(Paragraph(say("count.other-letters")))
     if shares_letters(counts):
         blocks.append(layer_table(counts, say))
     blocks += worked_count(counts, say)

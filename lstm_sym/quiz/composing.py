@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from lstm_sym import limits
 from lstm_sym.errors import InputError, located
 from lstm_sym.exercises.model import lettered
+from lstm_sym.exercises.own import networks
 from lstm_sym.networks.cell import any_size_cell
 from lstm_sym.networks.cell_file import notation_for
 from lstm_sym.networks.cells import CELLS
 from lstm_sym.networks.notations import Notation
-from lstm_sym.networks.problem import read_problem
 from lstm_sym.parallel import Progress, in_parallel
 from lstm_sym.people.student import Student
 from lstm_sym.quiz.blueprint import Blueprint, as_list, page_settings
@@ -61,7 +61,7 @@ def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[
 
 def _notation(blueprint: Blueprint, slots: Sequence[Slot]) -> Notation:
     """The blueprint's notation, or else the one that the lecturer's own problems name or that their cells suggest."""
-    named = {read_problem(slot.own["problem"]).notation for slot in slots if "problem" in slot.own} - {None}
+    named = {networks.notation_of(slot.own) for slot in slots} - {None}
     choice = blueprint.notation or (named.pop() if len(named) == 1 else None)
     cells = dict.fromkeys(cell for slot in slots for cell in cells_of(slot))
     return notation_for(choice, [any_size_cell(cell) for cell in cells])

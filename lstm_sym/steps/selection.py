@@ -48,5 +48,5 @@ def _operations(node: Node, values: Values) -> int:
         return 0
     size = len(value_of(node, values).entries)
     if isinstance(node, MatrixProduct) and not isinstance(node.args[1], Transposed):
-        return size * (2 * len(value_of(node.args[1], values).entries) - 1)
+        return size * (2 * len(value_of(node.args[1], values).rows()) - 1)
     return size * max(1, len(node.args) - 1)

@@ -18,6 +18,7 @@ class Equation:
     expression: Node
     text: str = field(default="", compare=False)  # as it was typed
     by_rows: frozenset[str] = field(default=frozenset(), compare=False)  # the weights that were typed as x·W
+    lengths: tuple[int, ...] = ()  # of the vectors that it joins end to end, if it does
 
     def needs(self) -> list[str]:
         """The values of the same timestep that it reads."""

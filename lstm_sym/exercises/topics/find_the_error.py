@@ -26,6 +26,7 @@ from lstm_sym.steps.step import Step
 
 # These cannot be shown as one faulty line whose own arithmetic is true.
 _UNPRINTABLE = ("dot-product", "no-output-layer")
+_OF_DECODERS = ("decoder-input", "context-parameters")
 # A student could fairly describe one of these by another, so none is another's wrong option.
 _GROUPS = (
     {"no-bias", "no-output-bias", "other-bias-rule"},
@@ -153,7 +154,9 @@ def in_count(draw: Draw) -> Exercise:
     _, planted, wrong = draw.rng.pick([option for option in options if option[0] == index])
     fitting = {mistake for place, mistake, each in options if place == index and each.total == wrong.total}
     fitting |= _ALIKE.get(planted, set())
-    innocent = draw.rng.shuffled(dict.fromkeys(name for name, _ in RULES if name not in (*fitting, *_UNPRINTABLE)))
+    innocent = draw.rng.shuffled(
+        dict.fromkeys(name for name, _ in RULES if name not in (*fitting, *_UNPRINTABLE, *_OF_DECODERS))
+    )
     chains = layer_chains([*counts[:index], wrong, *counts[index + 1 :]])
     mended = count_part("", counts, lambda each: each[index].total, layer_quantity(index + 1), 2)
     return Exercise(

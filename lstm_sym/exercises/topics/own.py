@@ -2,9 +2,10 @@
 
 from lstm_sym.exercises.forms import Form, Topic
 from lstm_sym.exercises.own import questions
+from lstm_sym.exercises.own.calculations import own_calculation
 from lstm_sym.exercises.own.networks import own_problem
 
-_BUILDERS = {"problem": own_problem, **questions.BUILDERS}
+_BUILDERS = {"problem": own_problem, "calculation": own_calculation, **questions.BUILDERS}
 TOPIC = Topic(
     "own", [Form(name, build, cells=lambda cell: []) for name, build in _BUILDERS.items()], place=12, offered="never"
 )

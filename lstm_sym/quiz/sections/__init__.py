@@ -8,7 +8,7 @@ from lstm_sym.files import checked
 from lstm_sym.quiz.planning import Request
 from lstm_sym.quiz.sections.generated import GeneratedSection, generated_request
 from lstm_sym.quiz.sections.questions import QuestionSection, question_request
-from lstm_sym.quiz.sections.worked import ProblemSection, problem_request
+from lstm_sym.quiz.sections.worked import CalculationSection, ProblemSection, calculation_request, problem_request
 
 
 def request_of(table: object, folder: Path, overrides: dict[str, Any], notation: str | None) -> Request:
@@ -21,9 +21,11 @@ def request_of(table: object, folder: Path, overrides: dict[str, Any], notation:
             return question_request(checked(table, QuestionSection))
         if "problem" in table:
             return problem_request(checked(table, ProblemSection), folder, notation)
+        if "steps" in table or "given" in table:
+            return calculation_request(checked(table, CalculationSection))
         for key in table:
             if key not in GeneratedSection.__struct_fields__:
-                raise unknown("key", key, [*GeneratedSection.__struct_fields__, "question", "problem"])
+                raise unknown("key", key, [*GeneratedSection.__struct_fields__, "question", "problem", "steps"])
         table = table | overrides
     # A cell file that an option names is relative to the current folder.
     return generated_request(checked(table, GeneratedSection), Path() if "cell" in overrides else folder)
