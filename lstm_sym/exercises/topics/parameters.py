@@ -1,4 +1,4 @@
-"""Counting parameters."""
+"""Counting parameters, and the operations that they take."""
 
 from collections import Counter
 from dataclasses import replace
@@ -31,6 +31,7 @@ from lstm_sym.exercises.counting import (
 )
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Drawn, Form, Topic
 from lstm_sym.exercises.model import LETTERS, Exercise, Follows, Part
+from lstm_sym.exercises.operation_counts import across_cells, in_one_network
 from lstm_sym.exercises.snippets import keras_source, pytorch_source
 from lstm_sym.exercises.tasks import (
     TEXT_TASKS,
@@ -220,6 +221,10 @@ def compare_cells(draw: Draw) -> Exercise:
     return _saving(draw, exercise, ranked[-1], ranked[0], draw.say("parameters.ask-spread"))
 
 
+def compare_operations(draw: Draw) -> Exercise:
+    return across_cells(draw, _rivals(draw.cell))
+
+
 def _totals_compared(drawn: Drawn) -> list[object]:
     counts = counts_of(read_problem_file(drawn.problem))
     *totals, _difference = drawn.answers
@@ -303,6 +308,8 @@ TOPIC = Topic(
         Form("bidirectional", both_ways, [MEDIUM, HARD], questions=network_counted),
         Form("compare", compare_cells, [MEDIUM, HARD], cells=_rivals, questions=_totals_compared),
         Form("encoder-decoder", encoder_decoder, [HARD], questions=network_counted),
+        Form("multiplications", in_one_network, [EASY, MEDIUM]),
+        Form("multiplications-compared", compare_operations, [MEDIUM, HARD], cells=_rivals),
     ],
     place=1,
     is_helped_by_equations=True,
