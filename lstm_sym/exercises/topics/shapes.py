@@ -11,6 +11,7 @@ from lstm_sym.document.maths import write_count
 from lstm_sym.document.shown_weights import ShownWeight, shown_weights
 from lstm_sym.document.worked_count import shape_text
 from lstm_sym.exercises.counting import counts_of, described
+from lstm_sym.exercises.filling_in import FILL_IN
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
 from lstm_sym.exercises.model import Exercise, Part, WrongAnswer
 from lstm_sym.exercises.snippets import keras_source
@@ -171,6 +172,7 @@ TOPIC = Topic(
             why_is_a_hint=True,
         ),
         Form("keras", of_keras_arrays, [HARD], lambda cell: "keras" in cell.classes),
+        FILL_IN,
     ],
     place=3,
     needs_notation_note=True,
