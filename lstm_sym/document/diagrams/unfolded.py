@@ -1,4 +1,4 @@
-"""A many-to-one network unfolded in time."""
+"""A network unfolded in time: many-to-one, or many-to-many."""
 
 from collections.abc import Mapping
 
@@ -9,6 +9,8 @@ from lstm_sym.networks.cell import Cell
 
 _GAP, _ROW, _WIDTH = 36, 10, 20
 MOST_TIMESTEPS = 3
+# A longer list of biases would run into the timestep before.
+_MOST_BIASES = 4
 
 
 def arrow_weights(cell: Cell) -> dict[str, Var]:
@@ -23,6 +25,12 @@ def arrow_weights(cell: Cell) -> dict[str, Var]:
     return {"input": var(matrices["m"]), "state": var(matrices["n"]), "output": var("Why")}
 
 
+def _box_name(cell: Cell, say: Messages) -> str:
+    """The cell's title, if it fits in a box."""
+    title = cell.declaration.title
+    return title if title.isalnum() and title.isascii() and len(title) < 8 else say("figure.cell-box")
+
+
 def unfolded_figure(cell: Cell, timesteps: int, say: Messages, labels: Mapping[str, Maths] | None = None) -> Figure:
     """A box for each timestep in a row, then the dense layer.
 
@@ -31,7 +39,7 @@ def unfolded_figure(cell: Cell, timesteps: int, say: Messages, labels: Mapping[s
     if labels is None:
         labels = {arrow: say.maths.symbol(weight) for arrow, weight in arrow_weights(cell).items()}
     title = cell.declaration.title
-    name = title if title.isalnum() and title.isascii() and len(title) < 8 else say("figure.cell-box")
+    name = _box_name(cell, say)
     shapes: list[Shape] = []
     wires: list[Wire] = []
 
@@ -66,6 +74,54 @@ def unfolded_figure(cell: Cell, timesteps: int, say: Messages, labels: Mapping[s
         caption=say("figure.unfolded", title=plain(title)),
         width=end + 46,
         height=_ROW + 21,
+        shapes=shapes,
+        wires=wires,
+    )
+
+
+def many_to_many_figure(cell: Cell, timesteps: int, say: Messages) -> Figure:
+    """A column for each timestep: the input, the cell, the dense layer and the output. Arrows bring in the biases."""
+    symbol = say.maths.symbol
+    weights = {arrow: symbol(weight) for arrow, weight in arrow_weights(cell).items()}
+    biases = [symbol(var(weight.name)) for weight in cell.weights if weight.kind == "bias"]
+    if len(biases) > _MOST_BIASES:
+        biases = [biases[0], "⋯", biases[-1]]
+    output_row, dense_row, cell_row, input_row = 3, 16, 37, 57
+    shapes: list[Shape] = []
+    wires: list[Wire] = []
+
+    def label(x: float, y: float, maths: Maths | None) -> None:
+        if maths:
+            shapes.append(Shape("label", x, y, maths))
+
+    for step in range(1, timesteps + 1):
+        x = _GAP * step - _WIDTH / 2
+        shapes.append(Shape("box", x, cell_row, f'"{_box_name(cell, say)}"', width=_WIDTH, height=9))
+        shapes.append(Shape("box", x, dense_row, '"Dense"', width=16, height=9))
+
+        label(x, input_row, symbol(var("x", step)))
+        wires.append(Wire([(x, input_row - 3), (x, cell_row + 4.5)]))
+        label(x + 5.5, cell_row + 11, weights.get("input"))
+        if biases:
+            label(x - 5 - 2 * len(biases), cell_row + 13.5, ", ".join(biases))
+            wires.append(Wire([(x - 7, cell_row + 10.5), (x - 7, cell_row + 4.5)]))
+        if cell.states:
+            label(x - _GAP / 2, cell_row - 5, ", ".join(symbol(var(state, step - 1)) for state in cell.states))
+            wires.append(Wire([(x - _GAP + _WIDTH / 2, cell_row), (x - _WIDTH / 2, cell_row)]))
+            label(x - _GAP / 2, cell_row + 4.5, weights.get("state"))
+
+        wires.append(Wire([(x, cell_row - 4.5), (x, dense_row + 4.5)]))
+        label(x - 4.5, dense_row + 11, symbol(var(cell.output, step)))
+        label(x + 5.5, dense_row + 11, symbol(var("Why")))
+        label(x - 18, dense_row, symbol(var("by")))
+        wires.append(Wire([(x - 14.5, dense_row), (x - 8, dense_row)]))
+        wires.append(Wire([(x, dense_row - 4.5), (x, output_row + 3)]))
+        label(x, output_row, symbol(var("output", step)))
+    return Figure(
+        name="many-to-many",
+        caption=say("figure.many-to-many", title=plain(cell.declaration.title)),
+        width=_GAP * timesteps + 2,
+        height=input_row + 4,
         shapes=shapes,
         wires=wires,
     )

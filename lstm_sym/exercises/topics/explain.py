@@ -2,11 +2,11 @@
 
 from lstm_sym.document.blocks import Block
 from lstm_sym.document.cell_equations import listed_values
-from lstm_sym.document.diagrams.unfolded import unfolded_figure
+from lstm_sym.document.diagrams.unfolded import many_to_many_figure, unfolded_figure
 from lstm_sym.exercises.forms import Draw, Form, Topic, diagram_fact
 from lstm_sym.exercises.model import Criterion, Exercise, Part
 from lstm_sym.exercises.topics.formula import factor_subject, like_sets
-from lstm_sym.networks.cell import build_cell
+from lstm_sym.networks.cell import Declaration, build_cell
 
 
 def _open(draw: Draw, name: str, minutes: int, solution: list[Block], **values: object) -> Exercise:
@@ -36,6 +36,17 @@ def unfolded(draw: Draw) -> Exercise:
     )
 
 
+def many_to_many(draw: Draw) -> Exercise:
+    """Asks for a drawing of a network with an output at every timestep, and with its biases."""
+    figure = many_to_many_figure(draw.general, 3, draw.say)
+    return _open(draw, "many-to-many", 6, [figure], states=listed_values(draw.general.states, draw.say))
+
+
+def _has_states_and_biases(declaration: Declaration) -> bool:
+    cell = build_cell(declaration)
+    return bool(cell.states) and any(weight.kind == "bias" for weight in cell.weights)
+
+
 def vanishing(draw: Draw) -> Exercise:
     return _open(draw, "vanishing", 6, [])
 
@@ -56,6 +67,12 @@ TOPIC = Topic(
             subjects=lambda cell, level: ["concept:vanishing-cause"],
             cells=lambda cell: [],
             questions=lambda drawn: ["concept:vanishing-cause", "concept:gradient-path"],
+        ),
+        Form(
+            "many-to-many",
+            many_to_many,
+            suits=_has_states_and_biases,
+            subjects=lambda cell, level: [f"{cell.name}:many-to-many-diagram"],
         ),
     ],
     place=11,

@@ -1,14 +1,16 @@
 """Forward propagation by hand."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from lstm_sym.document.blocks import Paragraph
-from lstm_sym.document.diagrams.unfolded import MOST_TIMESTEPS, unfolded_figure
+from lstm_sym.document.blocks import Paragraph, Text
+from lstm_sym.document.diagrams.unfolded import MOST_TIMESTEPS, many_to_many_figure, unfolded_figure
 from lstm_sym.exercises.calculating import StepQuestion, solve_drawn, states_and_outputs
 from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic, novelty_fact
+from lstm_sym.exercises.looking_up import embedded_words
 from lstm_sym.exercises.model import LETTERS, Exercise, Follows, Part
-from lstm_sym.exercises.numbers import Sizes, inputs, planned_sizes, trace_sizes, weighted_dense, weighted_layer
+from lstm_sym.exercises.numbers import Sizes, inputs, planned_sizes, tenths, trace_sizes, weighted_dense, weighted_layer
 from lstm_sym.exercises.tasks import bidirectional, recurrent
 from lstm_sym.networks.cell import Declaration, build_cell
 from lstm_sym.networks.layer_entry import LayerEntry
@@ -16,6 +18,8 @@ from lstm_sym.networks.problem import ProblemFile
 
 # Timesteps of a many-to-one network. Only an easy one may have just one.
 _MANY = ((1, 2, 3), (2, 3))
+# A class, or a yes, wins by at least this much, so that no rounding can change it.
+_CLEAR_LEAD = Decimal("0.05")
 
 
 def _intro(draw: Draw, key: str, sizes: Sizes, **more: object) -> str:
@@ -76,24 +80,85 @@ def classify(draw: Draw) -> Exercise:
     problem = _one_layer(draw, sizes, initial=sizes.T == 1)
     problem.layers.append(weighted_dense(draw, sizes.n, classes, "softmax"))
     solved = solve_drawn(draw, problem)
-    chances = solved.key["output"].entries
-    second, best = sorted(chances)[-2:]
-    draw.require(best - second >= Decimal("0.05"))
+    winner = _clear_winner(draw, solved.key["output"].entries)
     exercise = StepQuestion(draw, solved, states_and_outputs(solved)).exercise(
         problem, _intro(draw, "softmax", sizes, k=classes), say("forward.why-softmax")
     )
-    winner = chances.index(best)
+    exercise.parts.append(_class_part(draw, say("forward.ask-class"), classes, winner, len(exercise.parts) - 1))
+    exercise.solution.append(Paragraph(say("forward.largest", number=winner + 1)))
+    return exercise
+
+
+def _clear_winner(draw: Draw, chances: Sequence[Decimal]) -> int:
+    """The place of the largest probability. Raises Redraw if another is close to it."""
+    second, best = sorted(chances)[-2:]
+    draw.require(best - second >= _CLEAR_LEAD)
+    return chances.index(best)
+
+
+def _class_part(draw: Draw, prompt: Text, classes: int, winner: int, output_place: int) -> Part:
+    """Asks for the predicted class, which follows from the part at `output_place`."""
+    return Part(
+        kind="choice",
+        prompt=prompt,
+        answer=LETTERS[winner],
+        points=1,
+        options=[draw.say("forward.class", number=number) for number in range(1, classes + 1)],
+        follows=Follows("largest", {output_place: 1}),
+    )
+
+
+def many_to_many(draw: Draw) -> Exercise:
+    """Asks for the states and a softmax output at every timestep, and for one timestep's class."""
+    say, sizes = draw.say, trace_sizes(draw, (2, 3), share=1.4)
+    classes = max(2, draw.plan.pick(draw.pinned.get("k", (2, 3) if draw.level == HARD else [2])))
+    timestep = draw.plan.between(1, sizes.T)
+    layers = [
+        weighted_layer(draw, recurrent(draw, sizes.n, return_sequences=True), sizes.m),
+        weighted_dense(draw, sizes.n, classes, "softmax"),
+    ]
+    problem = ProblemFile(x=inputs(draw, sizes), layers=layers)
+    solved = solve_drawn(draw, problem)
+    output = solved.unrolled.outputs[timestep - 1]
+    winner = _clear_winner(draw, solved.key[output.key].entries)
+    exercise = StepQuestion(draw, solved, states_and_outputs(solved)).exercise(
+        problem, _intro(draw, "many-to-many", sizes, k=classes), say("forward.why-many-to-many")
+    )
+    place = [part.quantity for part in exercise.parts].index(output.key)
+    exercise.parts.append(_class_part(draw, say("forward.ask-class-at", t=timestep), classes, winner, place))
+    exercise.solution.insert(0, many_to_many_figure(solved.problem.network.cells[0], sizes.T, say))
+    exercise.solution.append(Paragraph(say("forward.largest-at", number=winner + 1, output=say.maths.symbol(output))))
+    return exercise
+
+
+def yes_or_no(draw: Draw) -> Exercise:
+    """Asks for the states, one sigmoid output, and the decision that it gives."""
+    say, sizes = draw.say, trace_sizes(draw, _MANY[draw.level > EASY])
+    problem = _one_layer(draw, sizes, initial=sizes.T == 1)
+    # Most drawn weights are positive, which would make "yes" a good guess.
+    sign = draw.rng.pick((1, -1))
+    weights = {
+        "Why": [[sign * weight for weight in tenths(draw, sizes.n)]],
+        "by": [sign * bias for bias in tenths(draw, 1, largest=5)],
+    }
+    problem.layers.append(LayerEntry("dense", activation="sigmoid", weights=weights))
+    solved = solve_drawn(draw, problem)
+    (chance,) = solved.key[solved.unrolled.outputs[0].key].entries
+    decision = ("yes", "no")[_clear_winner(draw, [chance, 1 - chance])]
+    exercise = StepQuestion(draw, solved, states_and_outputs(solved)).exercise(
+        problem, _intro(draw, "sigmoid", sizes), say("forward.why-sigmoid")
+    )
     exercise.parts.append(
         Part(
             kind="choice",
-            prompt=say("forward.ask-class"),
-            answer=LETTERS[winner],
+            prompt=say("forward.ask-decision"),
+            answer="A" if decision == "yes" else "B",
             points=1,
-            options=[say("forward.class", number=number) for number in range(1, classes + 1)],
-            follows=Follows("largest", {len(exercise.parts) - 1: 1}),
+            options=[say("forward.say-yes"), say("forward.say-no")],
+            follows=Follows("threshold", {len(exercise.parts) - 1: 1}),
         )
     )
-    exercise.solution.append(Paragraph(say("forward.largest", number=winner + 1)))
+    exercise.solution.append(Paragraph(say(f"forward.decided-{decision}")))
     return exercise
 
 
@@ -133,6 +198,9 @@ TOPIC = Topic(
         Form("classify", classify, prints=lambda cell: ["concept:many-to-one"]),
         Form("bidirectional", both_ways, [HARD], prints=lambda cell: [novelty_fact("bidirectional")]),
         Form("stacked", stacked, [HARD]),
+        Form("many-to-many", many_to_many),
+        Form("sigmoid", yes_or_no, prints=lambda cell: ["concept:many-to-one"]),
+        Form("embedding", embedded_words),
     ],
     place=5,
     is_by_hand=True,
