@@ -1,6 +1,7 @@
 """The backprop and find-the-error topics, and long sequences."""
 
 import random
+from collections import ChainMap
 from decimal import Decimal
 from math import prod
 
@@ -19,7 +20,8 @@ def test_asked_gradients_and_updates_show(cell, decimals):
         for part in exercise.parts:
             role, _, name = (part.quantity or "").removesuffix(")").partition("(")
             if role in ("grad", "new"):
-                idle = flat(exercise.problem["layers"][-1]["weights"][name]) if role == "new" else [0] * 9
+                weights = ChainMap(*(layer["weights"] for layer in exercise.problem["layers"]))
+                idle = flat(weights[name]) if role == "new" else [0] * 9
                 bounds = zip(flat(part.accept.low), idle, flat(part.accept.high), strict=False)
                 assert not any(float(low) <= value <= float(high) for low, value, high in bounds)
                 checked += 1

@@ -99,6 +99,29 @@ def output_layer(draw: Draw) -> Exercise:
     return _exercise(draw, problem, question, intro, str(problem.loss))
 
 
+def binary_cross_entropy(draw: Draw) -> Exercise:
+    """Asks for the loss of one sigmoid output, its δs, and the output layer's gradients and updates."""
+    sizes = planned_sizes(draw, [2], [2 if draw.level == EASY else 3], [2])
+    layers = [
+        weighted_layer(draw, recurrent(draw, sizes.n), sizes.m),
+        weighted_dense(draw, sizes.n, 1, "sigmoid"),
+    ]
+    problem = ProblemFile(
+        x=inputs(draw, sizes),
+        layers=layers,
+        loss="cross-entropy",
+        targets=[draw.rng.between(0, 1)],
+        learning_rate=_learning_rate(draw),
+    )
+    solved = solve_drawn(draw, problem)
+    dense = [step for step in solved.unrolled.steps if step.layer == 2]
+    last_state = var(draw.general.output, sizes.T)
+    asked = ["loss", last_state.under("grad").key, *step_names(dense, "forward", "backward", "gradient", "update")]
+    given = step_names((step for step in solved.unrolled.steps if step.layer == 1), "forward")
+    intro = f"{draw.say('backprop.output-binary', title=draw.title, T=sizes.T)} {draw.say('solution.deltas')}"
+    return _exercise(draw, problem, StepQuestion(draw, solved, asked, given), intro, "binary")
+
+
 def one_step(draw: Draw) -> Exercise:
     sizes = trace_sizes(draw, [1], (1, 2))
     problem = training_problem(draw, sizes, every_step=False)
@@ -149,6 +172,43 @@ def forward_and_back(draw: Draw) -> Exercise:
     return _exercise(draw, problem, StepQuestion(draw, solved, asked), training_intro(draw, sizes, True), "time")
 
 
+def every_weight(draw: Draw) -> Exercise:
+    """Asks for one step of gradient descent on all the weights, from a given forward pass.
+
+    A cell with no gates has few weights, so it gets an output layer, and its gradients are asked for too.
+    """
+    every_step, has_output_layer = draw.level == HARD, not draw.general.gates
+    if has_output_layer:
+        sizes = planned_sizes(draw, [2], [2 if every_step else 1], [2])
+        problem, intro = _with_output_layer(draw, sizes, every_step)
+    else:
+        sizes = planned_sizes(draw, [1], [1], [2])
+        problem, intro = training_problem(draw, sizes, every_step), training_intro(draw, sizes, every_step)
+    # Long steps, since even the weight with the least gradient must be seen to move.
+    problem.learning_rate = draw.rng.pick((0.5, 0.8))
+    solved = solve_drawn(draw, problem)
+    gradients = _live(solved, "gradient")
+    asked = _state_deltas(draw, solved) + [var(each.name, None, each.scope).under("new").key for each in gradients]
+    if has_output_layer:
+        asked += [each.key for each in gradients]
+    question = StepQuestion(draw, solved, asked, step_names(solved.unrolled.steps, "forward"))
+    return _exercise(draw, problem, question, intro, "every-weight")
+
+
+def _with_output_layer(draw: Draw, sizes: Sizes, every_step: bool) -> tuple[ProblemFile, str]:
+    """A training problem that ends in a linear dense layer, and its introduction."""
+    outputs = draw.plan.pick(draw.pinned.get("k", [1]))
+    problem = training_problem(draw, sizes, every_step)
+    problem.layers.append(weighted_dense(draw, sizes.n, outputs, "linear"))
+    problem.targets = [_targets(draw, outputs) for _ in range(sizes.T)] if every_step else _targets(draw, outputs)
+    words = [
+        draw.say("backprop.layer", title=draw.title, **sizes._asdict()),
+        draw.say("backprop.dense-every-step" if every_step else "backprop.dense-last-step", T=sizes.T),
+        draw.say("solution.deltas"),
+    ]
+    return problem, " ".join(words)
+
+
 TOPIC = Topic(
     "backprop",
     [
@@ -158,6 +218,8 @@ TOPIC = Topic(
         Form("through-time", through_time, [MEDIUM, HARD]),
         Form("forward-and-back", forward_and_back, [HARD]),
         GRADIENT_PATH,
+        Form("binary-cross-entropy", binary_cross_entropy, [EASY, MEDIUM], prints=lambda cell: ["concept:many-to-one"]),
+        Form("every-weight", every_weight, [MEDIUM, HARD]),
     ],
     place=9,
     is_by_hand=True,
