@@ -71,8 +71,11 @@ class _Calculation:
         self.numbers, self.values, self.weights = [], {}, {}
         problem = exercise["problem"]
         flow = dict(enumerate(self.array(problem["x"]), 1))
+        self.is_cross_entropy = problem.get("loss") == "cross-entropy"
+        self.is_binary = self.is_cross_entropy and problem["layers"][-1].get("activation") == "sigmoid"
         for layer, prefix in zip(problem["layers"], prefixes(problem["layers"]), strict=True):
-            flow = (self.dense if layer["type"] == "dense" else self.recurrent)(layer, prefix, flow)
+            through = {"dense": self.dense, "embedding": self.embedding}.get(layer["type"], self.recurrent)
+            flow = through(layer, prefix, flow)
         if "targets" in problem:
             self.backwards(problem, flow)
 
@@ -120,16 +123,23 @@ class _Calculation:
             weights[name] = self.weights[prefix + name] = self.array(value)
         return weights
 
+    def embedding(self, layer, prefix, flow):
+        rows = self.array(layer["weights"]["E"])
+        return {step: self.let(f"{prefix}e({step})", rows[int(word.value)]) for step, word in flow.items()}
+
     def dense(self, layer, prefix, flow):
         w, function, outputs = self.weights_of(prefix, layer["weights"]), layer.get("activation", "linear"), {}
         for step, x in flow.items():
             name, net = f"{prefix}output" + (f"({step})" if step else ""), w.Why @ x + w.by
-            if function != "softmax":
+            if function != "softmax" and not self.is_binary:
                 outputs[step] = self.let(name, net, function)
                 continue
-            powers = [self.operation(math.exp(number.value)) for number in net]
-            self.note(name, [self.operation(power / sum(powers)) for power in powers])
-            # Softmax comes only with cross-entropy, where output − target is already the net's gradient.
+            if self.is_binary:
+                self.apply(function, net, name)
+            else:
+                powers = [self.operation(math.exp(number.value)) for number in net]
+                self.note(name, [self.operation(power / sum(powers)) for power in powers])
+            # The loss is a cross-entropy, where output − target is already the net's gradient.
             pairs = zip(self.named(f"net({name})", net), self.values[name], strict=True)
             outputs[step] = Vector(_Number(self, y, (a, 1)) for a, y in pairs)
         return outputs
@@ -195,7 +205,9 @@ class _Calculation:
         for output, target in zip(flat(list(flow.values())), flat(problem["targets"]), strict=True):
             error = output.value - target
             output.gradient = sign * error
-            if problem.get("loss") == "cross-entropy":
+            if self.is_binary:
+                loss -= self.operation(math.log(output.value if target else 1 - output.value))
+            elif self.is_cross_entropy:
                 loss -= target and target * self.operation(math.log(output.value))
             else:
                 loss += self.operation(0.5 * self.operation(error * error))
@@ -257,6 +269,8 @@ def followed(follows, earlier):
     if follows["rule"] == "product":
         return reduce(mul, (float(value) for value, _ in used))
     scores = [float(entry) for entry in used[0][0]]
+    if follows["rule"] == "threshold":
+        return "A" if scores[0] >= 0.5 else "B"
     return chr(ord("A") + scores.index(max(scores)))
 
 
@@ -275,6 +289,9 @@ def worked(exercise, decimals, rounding="named-values", mistake=None, slip=None)
         value = values[part["quantity"]] if "quantity" in part else part["answer"]
         if "follows" in part and (slip or "quantity" not in part):
             value = followed(part["follows"], list(answers.values()))
+            if part["follows"]["rule"] == "sum":
+                # What is added to the earlier parts, such as a dense layer's multiplications, is taken to be right.
+                value += part["answer"] - followed(part["follows"], [other["answer"] for other in exercise["parts"]])
         if part is slipped and "x" not in problem:
             value = value + error if part["kind"] == "integer" else float(value) + error
         if part["kind"] in DECIMAL_KINDS:
