@@ -116,8 +116,9 @@ def binary_cross_entropy(draw: Draw) -> Exercise:
     solved = solve_drawn(draw, problem)
     dense = [step for step in solved.unrolled.steps if step.layer == 2]
     last_state = var(draw.general.output, sizes.T)
-    asked = ["loss", last_state.under("grad").key, *step_names(dense, "forward", "backward", "gradient", "update")]
-    given = step_names((step for step in solved.unrolled.steps if step.layer == 1), "forward")
+    asked = ["loss", last_state.under("grad").key, *step_names(dense, "backward", "gradient", "update")]
+    # The output is given too: ln magnifies its rounding, so the loss could not be followed through a slip in it.
+    given = step_names(solved.unrolled.steps, "forward")
     intro = f"{draw.say('backprop.output-binary', title=draw.title, T=sizes.T)} {draw.say('solution.deltas')}"
     return _exercise(draw, problem, StepQuestion(draw, solved, asked, given), intro, "binary")
 
