@@ -53,7 +53,8 @@ MARKS = (
     r"(?:\(\d+\))?(?:\\rightarrow|\\leftarrow)?(?:\\langle[-t\d]+\\rangle)?(?:\\prime)?"  # layer, direction, step, new
 )
 TOKEN = re.compile(
-    rf"(?P<number>\d+(?:\.\d+)?)|(?P<function>{FUNCTION})|e\^"
+    rf"(?P<number>\d+(?:\.\d+)?)|(?P<function>{FUNCTION})"
+    r"|e\^(?!\{\(\d+\)\\langle)"  # a power, unless it is an embedding's layer and step
     rf"|(?P<gradient>\\frac\{{\\partialL\}}{BRACED})"
     rf"|(?P<name>(?P<base>{NAME})(?:\^\{{(?P<marks>{MARKS})(?P<power>\\top|2)?\}})?)"
     r"|(?P<slice>_\{(?P<first>\d+):(?P<last>\d+)\})"

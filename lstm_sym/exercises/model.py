@@ -30,9 +30,10 @@ class Follows(msgspec.Struct, frozen=True):
     `of` maps a part's place in the exercise to a factor. `sum`: the answer moves by that factor times the
     student's error; with a negative factor, it is how far the largest earlier count is above the smallest.
     `product`: it is the product of those parts. `largest`: it names that part's largest entry.
+    `threshold`: it is the first option if that part is at least 0.5, and else the second.
     """
 
-    rule: Literal["sum", "product", "largest"]
+    rule: Literal["sum", "product", "largest", "threshold"]
     of: dict[int, int]
 
 

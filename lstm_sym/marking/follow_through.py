@@ -163,6 +163,9 @@ class OwnWork:
             return accepted_span(results, self.decimals).admits(value)
         if follows.rule == "largest":
             return [value == self._likeliest_class(*follows.of)]
+        if follows.rule == "threshold":
+            (chance,) = self._carried_array(*follows.of).entries
+            return [0 < chance < 1 and value == ("A" if chance >= Decimal("0.5") else "B")]
         return [value in self._counts_that_follow(part, follows)]
 
     def _counts_that_follow(self, part: Part, follows: Follows) -> set[int]:
