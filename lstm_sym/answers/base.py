@@ -39,7 +39,7 @@ class AnswerKind:
     is_rounded: ClassVar[bool] = False
     marked_by_person: ClassVar[bool] = False
     # On a platform that marks only numbers and choices. "distractors" is a choice where paper asks for writing.
-    online: ClassVar[Literal["numbers", "options", "distractors", "essay"]] = "distractors"
+    online: ClassVar[Literal["numbers", "options", "ticks", "distractors", "essay"]] = "distractors"
 
     def __init__(self, part: Part) -> None:
         self.part = part
@@ -95,6 +95,14 @@ class AnswerKind:
     def in_words(self, answer: Answer, say: Messages) -> Text:
         """Like `show`, for a page whose options have no letters."""
         return self.show(answer, say)
+
+    def printed_prompt(self, say: Messages) -> Text:
+        """The part's prompt on paper, with any instructions that its kind needs."""
+        return self.part.prompt
+
+    def note_for_markers(self, say: Messages) -> Text:
+        """What the markers' grid says about this part, if anything."""
+        return ""
 
     def accepted_ranges(self) -> list[tuple[Text, Text]]:
         """The lowest and highest accepted value of each box, where there is a range."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lstm_sym.answers.base import AnswerKind, Conventions
 from lstm_sym.answers.numbers import Integer, Matrix, Number, Vector
 from lstm_sym.answers.picks import Boolean, Choice, Order
+from lstm_sym.answers.selection import Selection
 from lstm_sym.answers.sizes import Formula, Shape
 from lstm_sym.document.blocks import Text
 from lstm_sym.document.messages import Messages
@@ -26,7 +27,10 @@ class Open(AnswerKind):
         return say("key.see-rubric")
 
 
-KINDS = {kind.name: kind for kind in (Integer, Number, Vector, Matrix, Formula, Shape, Choice, Boolean, Order, Open)}
+KINDS = {
+    kind.name: kind
+    for kind in (Integer, Number, Vector, Matrix, Formula, Shape, Choice, Selection, Boolean, Order, Open)
+}
 
 
 def kind_of(part: Part) -> AnswerKind:

@@ -26,14 +26,24 @@ class ChoiceBlank:
 
 
 @dataclass(frozen=True)
+class TickBlank:
+    """A blank in which any options are ticked. `right` holds the right ones' indices."""
+
+    options: list[Text]
+    right: list[int]
+    rule: Text  # how it is marked on paper, for a platform that can do the same
+
+
+@dataclass(frozen=True)
 class OnlinePart:
-    """One part of a question. Exactly one of `numbers` and `choice` is set, or neither for an essay."""
+    """One part of a question. Exactly one of `numbers`, `choice` and `ticks` is set, or none for an essay."""
 
     label: str
     prompt: Text
     points: float
     numbers: list[list[NumberBlank]] = field(default_factory=list)  # by row
     choice: ChoiceBlank | None = None
+    ticks: TickBlank | None = None
 
 
 @dataclass(frozen=True)

@@ -68,6 +68,8 @@ def markers_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
         if part.before and len(part.before) < math.comb(len(part.answer), 2):
             pairs = ", ".join(f"{first}–{second}" for first, second in part.before)
             notes.append(say("key.any-order", part=part.id, pairs=pairs))
+        if note := kind_of(part).note_for_markers(say):
+            notes.append(f"**{part.id}:** {note}")
         if part.rubric:
             criteria = " ".join(f"[{points_number(each.points)}] {each.text}" for each in part.rubric)
             notes.append(f"**{part.id}:** {criteria}")
@@ -91,7 +93,7 @@ def _answer_table(sheet: Sheet, say: Messages) -> Table:
 def question_blocks(number: int, exercise: Exercise, say: Messages) -> list[Block]:
     """The statement, and those prompts that a table of the parts would not show in full."""
     asked = [
-        Question(part_letter(part), part.prompt, part.options)
+        Question(part_letter(part), kind_of(part).printed_prompt(say), part.options)
         for part in exercise.parts
         if part.options or len(exercise.parts) == 1
     ]

@@ -23,6 +23,7 @@ from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.model import Exercise, Part
 from lstm_sym.pages.answer_grid import answer_grid
 from lstm_sym.pages.labels import is_symbol, part_letter, points_number, points_text
+from lstm_sym.pages.pictures import with_pictures
 from lstm_sym.quiz.stored import PageSettings, Sheet, StoredQuiz
 
 # Millimetres of working space.
@@ -45,6 +46,7 @@ def quiz_document(quiz: StoredQuiz, title: Text, blocks: list[Block], facts: lis
     """A document with the quiz's paper and logo. Its subtitle lists the course, the date and `facts`."""
     look = quiz.look
     subtitle = " · ".join(filter(None, [plain(look.course), plain(look.date), *facts]))
+    blocks = with_pictures(blocks, quiz)
     return quiz.say.document(title, blocks, subtitle=subtitle, footer=footer, paper=look.paper, logo=look.logo)
 
 
@@ -60,7 +62,7 @@ def sheet_page(quiz: StoredQuiz, sheet: Sheet) -> Document:
     blocks: list[Block] = [_fields(sheet, say), Bullets(notes, small=True), *reference_blocks(quiz, say)]
     for number, exercise in enumerate(sheet.exercises, 1):
         opening = [*section_heading(quiz, number), exercise_heading(number, exercise, say)]
-        blocks.append(Together([*opening, *exercise.statement, *_answer_area(exercise, look)]))
+        blocks.append(Together([*opening, *exercise.statement, *_answer_area(exercise, look, say)]))
     if look.answer_grid:
         blocks += [PageBreak(), Heading(say("sheet.grid")), _fields(sheet, say), answer_grid(sheet, say, filled=False)]
     footer = whose(sheet, say)
@@ -136,7 +138,7 @@ def _box(part: Part) -> Box:
     )
 
 
-def _answer_area(exercise: Exercise, look: PageSettings) -> list[Block]:
+def _answer_area(exercise: Exercise, look: PageSettings, say: Messages) -> list[Block]:
     """The exercise's prompts and answer boxes, then its working space."""
     blocks: list[Block] = []
     for symbols, parts in groupby(exercise.parts, is_symbol):
@@ -148,7 +150,8 @@ def _answer_area(exercise: Exercise, look: PageSettings) -> list[Block]:
         else:
             for part in parts:
                 box = None if look.answer_grid or kind_of(part).marked_by_person else _box(part)
-                blocks.append(Question(label=part_letter(part), prompt=part.prompt, options=part.options, box=box))
+                prompt = kind_of(part).printed_prompt(say)
+                blocks.append(Question(label=part_letter(part), prompt=prompt, options=part.options, box=box))
     first = kind_of(exercise.parts[0])
     is_worked = first.needs_working and exercise.solution and exercise.solution[0].kind != "code"
     if first.marked_by_person:  # the answer is written here, so even a compact sheet keeps the space

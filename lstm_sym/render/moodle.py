@@ -10,8 +10,8 @@ from types import MappingProxyType
 
 import msgspec
 
-from lstm_sym.document.blocks import Block, Figure, Text
-from lstm_sym.document.online import ChoiceBlank, NumberBlank, OnlineQuestion
+from lstm_sym.document.blocks import Block, Figure, Picture, Text
+from lstm_sym.document.online import ChoiceBlank, NumberBlank, OnlineQuestion, TickBlank
 from lstm_sym.render import prose
 from lstm_sym.render.pdf import picture
 from lstm_sym.render.templating import Markup, Templates, figure_name
@@ -52,6 +52,17 @@ def _choice(choice: ChoiceBlank, weight: int) -> Markup:
     return Markup(f"{{{weight}:MCV:{'~'.join(options)}}}")
 
 
+def _ticks(ticks: TickBlank, weight: int) -> Markup:
+    """A cloze blank of checkboxes: {1:MULTIRESPONSE:=right~%-100%wrong~=right}.
+
+    Moodle shares the mark among the right options and never goes below 0, so this marks as the paper does.
+    """
+    options = (
+        ("=" if place in ticks.right else "%-100%") + _inside_blank(text) for place, text in enumerate(ticks.options)
+    )
+    return Markup(f"{{{weight}:MULTIRESPONSE:{'~'.join(options)}}}")
+
+
 def _weights(question: OnlineQuestion) -> list[int]:
     """For each part, the weight of one of its blanks. Moodle takes only whole numbers, so all are scaled alike."""
     shares = [
@@ -80,8 +91,14 @@ def _html(encoded: bytes, templates: Templates) -> tuple[str, Mapping[str, str]]
         files[name] = content
         return f"@@PLUGINFILE@@/{name}"
 
+    def attached(block: Picture) -> str:
+        files[block.name] = base64.b64encode(block.content).decode()
+        return f"@@PLUGINFILE@@/{block.name}"
+
     blocks = msgspec.json.decode(encoded, type=list[Block])
-    return templates.fill("platform", "text.j2", blocks=blocks, image=image), MappingProxyType(files)
+    return templates.fill("platform", "text.j2", blocks=blocks, image=image, picture_source=attached), MappingProxyType(
+        files
+    )
 
 
 def moodle_question(question: OnlineQuestion, templates: Templates) -> str:
@@ -90,8 +107,10 @@ def moodle_question(question: OnlineQuestion, templates: Templates) -> str:
         _html(msgspec.json.encode(blocks), templates) for blocks in (question.statement, question.solution)
     )
     parts = zip(question.parts, _weights(question), strict=True)
-    asked = templates.fill("platform", "moodle-parts.j2", parts=parts, numerical=_numerical, choice=_choice)
-    is_essay = not any(part.numbers or part.choice for part in question.parts)
+    asked = templates.fill(
+        "platform", "moodle-parts.j2", parts=parts, numerical=_numerical, choice=_choice, ticks=_ticks
+    )
+    is_essay = not any(part.numbers or part.choice or part.ticks for part in question.parts)
     texts = {"text": (statement + asked, files), "solution": solution}
     return templates.fill("xml", "moodle-question.j2", question=question, is_essay=is_essay, **texts)
 

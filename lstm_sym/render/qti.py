@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from lstm_sym.document.blocks import Block, Figure, Paragraph
+from lstm_sym.document.blocks import Block, Figure, Paragraph, Picture
 from lstm_sym.document.online import NumberBlank, OnlinePart, OnlineQuestion
 from lstm_sym.render import prose
 from lstm_sym.render.pdf import picture
@@ -50,6 +50,11 @@ def _asks(part: OnlinePart, say: Callable[..., str]) -> Iterator[tuple[str, str,
             yield title, prompt, NumberBlank(key, low, high, [])
 
 
+def _options(part: OnlinePart) -> object:
+    offered = part.choice or part.ticks
+    return offered.options if offered else None
+
+
 def _as_instruction(prompt: str, say: Callable[..., str]) -> str:
     """Makes a sentence of a prompt that is only a symbol: $h$ → Compute $h$."""
     pieces = prose.pieces(prompt)
@@ -67,8 +72,12 @@ def qti_items(question: OnlineQuestion, say: Callable[..., str], templates: Temp
         pictures[name] = picture(figure)
         return f"%24IMS-CC-FILEBASE%24/{name}"
 
+    def attached(block: Picture) -> str:
+        pictures[f"figures/{block.name}"] = block.content
+        return f"%24IMS-CC-FILEBASE%24/figures/{block.name}"
+
     def html(blocks: list[Block]) -> str:
-        return templates.fill("platform", "text.j2", blocks=blocks, image=image)
+        return templates.fill("platform", "text.j2", blocks=blocks, image=image, picture_source=attached)
 
     statement, solution = html(question.statement), html(question.solution)
     asks = [(part, *ask) for part in question.parts for ask in _asks(part, say)]
@@ -78,13 +87,14 @@ def qti_items(question: OnlineQuestion, say: Callable[..., str], templates: Temp
             "xml",
             "qti-item.j2",
             # Canvas can replace a question of an earlier import that has the same id.
-            ident=_ident(question.name, title, statement, prompt, part.choice and part.choice.options),
+            ident=_ident(question.name, title, statement, prompt, _options(part)),
             title=f"{question.name} ({title})",
             points=round(points, 4),
             text=statement + html([Paragraph(prompt)]),
             solution=solution,
             number=number,
             choice=part.choice,
+            ticks=part.ticks,
             html=prose.PLATFORM,
         )
         for part, title, prompt, number in asks

@@ -8,6 +8,7 @@ from lstm_sym.marking.paper import Paper
 from lstm_sym.marking.results import PartResult, SheetResult, Status
 from lstm_sym.pages.key_page import question_blocks, working_blocks
 from lstm_sym.pages.labels import part_letter, points_number
+from lstm_sym.pages.pictures import with_pictures
 from lstm_sym.pages.sheet_page import exercise_heading, reference_blocks, title_of
 from lstm_sym.quiz.stored import StoredQuiz
 
@@ -38,7 +39,7 @@ def feedback_page(quiz: StoredQuiz, paper: Paper, result: SheetResult, working: 
             blocks += [exercise_heading(number, exercise, say), verdicts]
     title = say("feedback.title", title=title_of(quiz, say))
     who = plain(" ".join(filter(None, [result.student, result.name])))
-    return say.document(title, blocks, subtitle=who, footer=who)
+    return say.document(title, with_pictures(blocks, quiz), subtitle=who, footer=who)
 
 
 def verdict(result: PartResult, say: Messages) -> Text:

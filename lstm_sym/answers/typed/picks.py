@@ -1,4 +1,4 @@
-"""Letters, true or false, and orders."""
+"""Letters, selections of them, true or false, and orders."""
 
 import re
 import unicodedata
@@ -24,6 +24,8 @@ _BOOLEAN_SYMBOLS = (
     ("qualifier", NEGATION),
 )
 _ORDER_SYMBOLS = (("first", _FIRST), ("last", _LAST), ("before", AND))
+_SELECTION_SYMBOLS = (("selecting", _CHOOSING), *_CHOICE_SYMBOLS)
+_MOST_OPTIONS = 8
 _LINKS = ("=", ":", SO)
 
 _LETTER_AND_TEXT = re.compile(r"[(\[]?([a-z])[-)\].:,\s]+(.*)", re.IGNORECASE | re.DOTALL)
@@ -37,6 +39,7 @@ _END_OF_PHRASE = re.compile(rf"[,.;:!()\]\n{BECAUSE}{SO}]|\s-")
 _TOKEN = re.compile(r"[^\W\d]+(?:'[^\W\d]+)?|[^-\s,;.!>→()\[\]{}'|]")
 # An order, with one character for each token: L is a letter, and W a word of commentary.
 _ORDER = re.compile(rf"[W{AND}]*+{_FIRST}?W*+L{_FIRST}?(?:{AND}*+L)*{AND}*+(?:{_LAST}W?)?L{_LAST}?(?:W[W{AND}]*)?")
+_BETWEEN_TICKS = re.compile(r"[\s,;.+&()\[\]{}']+")
 _SPELLING_OF_MATHS = str.maketrans(dict.fromkeys("\u0302\u0303", "hat") | dict.fromkeys(" \t\n_^{}", ""))  # Ĉ and C̃
 
 
@@ -126,6 +129,54 @@ def _option_quoted(text: str, options: Sequence[str]) -> str | None:
         if (found := _LETTER_AND_TEXT.fullmatch(quote)) and option_named(found[2], options) == found[1].upper():
             return found[1].upper()
     return None
+
+
+def read_selection(text: str, options: Sequence[str]) -> list[list[str]]:
+    """Reads some options' letters, or their own words: "c dan a" → [["A", "C"]], as does "AC"."""
+    offered = LETTERS[: len(options) or _MOST_OPTIONS]
+    bare = _BETWEEN_TICKS.sub("", text).upper()
+    if _are_ticks(bare, offered):  # most answers, but "face" may be an option's own word
+        named = option_named(text, options) if text.isalpha() and len(text) > 1 else None
+        return [[named] if named else sorted(bare)]
+    if quoted := _options_quoted(text, options):
+        return [sorted(quoted)]
+    text = words.in_symbols(_QUESTION_NUMBER.sub("", text), _SELECTION_SYMBOLS)
+    first_letter = _LONE_LETTER.search(text)
+    text = _without_explanation_after(first_letter.start() if first_letter else 1, text)
+    for word_of_choosing in (_CHOOSING, *_LINKS, "!"):
+        text = text.replace(word_of_choosing, " ")
+    # Any other word stays, and makes it unreadable. So does a dash, since "A-C" may or may not take in B.
+    letters = "".join(token for token in _BETWEEN_TICKS.split(text.upper()) if token != "I")
+    if not _are_ticks(letters, offered):
+        raise Unreadable("not-a-selection")
+    return [sorted(letters)]
+
+
+def _are_ticks(letters: str, offered: str) -> bool:
+    """Whether these are one or more of the offered letters, each once."""
+    return bool(letters) and len(set(letters)) == len(letters) and set(letters) <= set(offered)
+
+
+def _options_quoted(text: str, options: Sequence[str]) -> set[str]:
+    """The letters of the options that the text lists in their own words, as a form's checkboxes do. Else none."""
+    pieces = re.split(r"([,;\n])", text)  # Separators stand at the odd places.
+    if len(pieces) > 8 * _MOST_OPTIONS:
+        return set()
+    letters, start = set(), 0
+    while start < len(pieces):
+        # The longest first, since an option may hold commas itself.
+        for end in range(len(pieces), start, -2):
+            quote = "".join(pieces[start:end]).strip()
+            lettered = _LETTER_AND_TEXT.fullmatch(quote)
+            if lettered and option_named(lettered[2], options) == lettered[1].upper():
+                quote = lettered[2]
+            if letter := option_named(quote, options):
+                break
+        else:
+            return set()
+        letters.add(letter)
+        start = end + 1
+    return letters
 
 
 def read_boolean(text: str) -> list[bool]:

@@ -1,0 +1,21 @@
+"""Putting a lecturer's pictures on a page. quiz.json holds each once, and exercises hold only its name."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from lstm_sym.document.blocks import Block, Picture, Together
+from lstm_sym.quiz.stored import StoredQuiz
+
+
+def with_pictures(blocks: Iterable[Block], quiz: StoredQuiz) -> list[Block]:
+    """The blocks, with each picture's contents filled in from the quiz."""
+
+    def filled(block: Block) -> Block:
+        if isinstance(block, Picture):
+            return replace(block, content=quiz.look.pictures[block.name])
+        if isinstance(block, Together):
+            return Together(with_pictures(block.blocks, quiz))
+        return block
+
+    return [filled(block) for block in blocks]
