@@ -11,13 +11,12 @@ from lstm_sym.document.blocks import PAPERS
 from lstm_sym.errors import InputError, located
 from lstm_sym.files import checked, read_bytes, read_table, read_text
 from lstm_sym.networks.notations import is_notation_file
+from lstm_sym.quiz.pictures import JPEG_START, PNG_START
 from lstm_sym.quiz.stored import PageSettings
 
 ShortText = Annotated[str, msgspec.Meta(max_length=200)]
 LongText = Annotated[str, msgspec.Meta(max_length=4000)]
 Names = str | list[str]
-
-_LOGO_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")
 
 
 class Blueprint(msgspec.Struct):
@@ -100,7 +99,7 @@ def page_settings(blueprint: Blueprint) -> PageSettings:
 def _logo(path: Path) -> bytes:
     with located(f"logo {path}"):
         content = read_bytes(path, limits.LOGO_BYTES)
-        if not content.startswith(_LOGO_STARTS):
+        if not content.startswith((PNG_START, JPEG_START)):
             raise InputError("must be a PNG or JPEG picture")
     return content
 

@@ -21,8 +21,10 @@ from lstm_sym.quiz.blueprint import Blueprint, as_list, page_settings
 from lstm_sym.quiz.drawing import draw_sheet
 from lstm_sym.quiz.excluding import MakeUp, read_earlier, repeated_numbers, warn_of_repeats
 from lstm_sym.quiz.planning import Planner, Request, Shortage, cells_of, final_slots
+from lstm_sym.quiz.pools import with_pool_dealt
 from lstm_sym.quiz.reference import formula_sheet_facts, reference
 from lstm_sym.quiz.stored import SPARE_PREFIX, Sheet, Slot, StoredQuiz
+from lstm_sym.quiz.streams import stream_names
 
 _SEEDS_TO_TRY = 20
 
@@ -38,7 +40,7 @@ def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[
         seed=planner.seed,
         lang=blueprint.lang,
         decimals=blueprint.decimals,
-        look=page_settings(blueprint),
+        look=replace(page_settings(blueprint), pictures=_pictures(requests)),
         notation=_notation(blueprint, slots),
         slots=slots,
         redraws=[],
@@ -46,6 +48,7 @@ def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[
         reference=[],
         sheets=[],
     )
+    quiz = replace(quiz, slots=[slot for section in sections for slot in with_pool_dealt(quiz, section)])
     slot_requests = [request for request, section in zip(requests, sections, strict=True) for _ in section]
     replan: Callable[[Slot, Request], Slot] = planner.replan
     if quiz.excluded:
@@ -57,6 +60,13 @@ def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[
             raise InputError(f"redraw: {number} is not a generated exercise of this sheet, which has {len(quiz.slots)}")
         quiz.redraws.append((number, replan(final_slots(quiz)[number - 1], slot_requests[number - 1])))
     return replace(quiz, reference=reference(final_slots(quiz), quiz.say, blueprint.formula_sheet))
+
+
+def _pictures(requests: Sequence[Request]) -> dict[str, bytes]:
+    pictures = {name: content for request in requests for name, content in request.pictures.items()}
+    if sum(map(len, pictures.values())) > limits.PICTURE_BYTES_IN_ALL:
+        raise InputError(f"a quiz's pictures may take at most {limits.PICTURE_BYTES_IN_ALL // 10**6} MB together")
+    return pictures
 
 
 def _notation(blueprint: Blueprint, slots: Sequence[Slot]) -> Notation:
@@ -71,16 +81,16 @@ def _plan_with_a_seed(
     blueprint: Blueprint, requests: Sequence[Request], places: Sequence[str]
 ) -> tuple[Planner, list[list[Slot]]]:
     """Plans each section from the blueprint's seed, or else from a random one that serves them all."""
+    names = stream_names(requests) if blueprint.section else ["1"]
 
     def planned() -> tuple[Planner, list[list[Slot]]]:
         seed = str(secrets.randbits(80) if blueprint.seed is None else blueprint.seed).strip()
         if not seed or not seed.isprintable() or len(seed) > 100:
             raise InputError("the seed must be a number or one line of at most 100 characters")
         planner, sections = Planner(seed), []
-        for number, (request, place) in enumerate(zip(requests, places, strict=True), 1):
-            planner.printed |= _on_formula_sheet(blueprint, [request])
+        for request, name, place in zip(requests, names, places, strict=True):
             with located(place):
-                sections.append(planner.plan(request, number))
+                sections.append(planner.plan(request, name, _on_formula_sheet(blueprint, [request])))
             if sum(map(len, sections)) > limits.EXERCISES:
                 raise InputError(f"a sheet has at most {limits.EXERCISES} exercises")
         return planner, sections

@@ -49,6 +49,11 @@ class _Repeats:
         """Whether the same few have come up so often that a new one is unlikely."""
         return len(self._draws) >= min(_MOST_REPEATS, _FEWEST_REPEATS + _REPEATS_PER_QUESTION * len(self._distinct))
 
+    @property
+    def is_one_problem(self) -> bool:
+        """Whether a problem has come up again and again with nothing else, as one with no drawn numbers does."""
+        return len(self._draws) > 2 and len(self._distinct) == 1 and self._draws[0][1].problem is not None
+
     def least_alike(self) -> Exercise | None:
         return min(self._draws, key=lambda draw: draw[0])[1] if self._draws else None
 
@@ -93,13 +98,12 @@ def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: Set[str], excl
         exercise = replace(
             built, topic=slot.topic, form=slot.form, difficulty=DIFFICULTIES[slot.level], subject=slot.subject
         )
-        if slot.own:
-            return exercise
         marks = wording_digests(exercise)
-        if not seen.isdisjoint(marks):
-            continue
-        if attempt <= _DRAWS_FOR_ANOTHER_LAYER and not seen.isdisjoint(_counted_layer(exercise)):
-            continue
+        if not slot.own:
+            if not seen.isdisjoint(marks):
+                continue
+            if attempt <= _DRAWS_FOR_ANOTHER_LAYER and not seen.isdisjoint(_counted_layer(exercise)):
+                continue
         if not excluded:
             return exercise
         questions = question_digests(exercise, slot, quiz.say)
@@ -107,10 +111,12 @@ def draw_exercise(quiz: StoredQuiz, slot: Slot, sheet: str, seen: Set[str], excl
         if not shared_digests:
             return exercise
         repeats.add(exercise, questions, shared_digests)
-        if repeats.is_exhausted:
+        if repeats.is_exhausted or (slot.own and repeats.is_one_problem):
             break
     if repeat := repeats.least_alike():
         return repeat
+    if slot.own:
+        raise NoNumbers(f"found no sound numbers for your own {slot.form} at {quiz.decimals} decimals")
     raise NoNumbers(
         f"found no sound, unused numbers for a {slot.topic} exercise ({slot.form}) on {cell.name} at "
         f"{quiz.decimals} decimals; use more decimals, fewer exercises or other sizes"
@@ -151,7 +157,15 @@ def _draw_exercises(quiz: StoredQuiz, sheet: str, excluded_if_pinned: Collection
         if slot.subject and slot.subject == exercises[number - 1].subject:
             seen -= wording_digests(exercises[number - 1])
         exercises[number - 1] = drawn(slot)
-    return exercises
+    return [
+        replace(exercise, statement=[*slot.text, *exercise.statement])
+        for exercise, slot in zip(exercises, quiz.slots, strict=True)
+    ]
+
+
+def as_drawn(exercise: Exercise, slot: Slot) -> Exercise:
+    """A sheet's exercise without its section's text, which has no bearing on what it asks."""
+    return replace(exercise, statement=exercise.statement[len(slot.text) :])
 
 
 def _without_working(exercise: Exercise) -> Exercise:

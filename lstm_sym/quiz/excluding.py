@@ -13,7 +13,7 @@ from lstm_sym.document.messages import Messages
 from lstm_sym.errors import located, warn
 from lstm_sym.exercises.model import Exercise
 from lstm_sym.quiz import stored
-from lstm_sym.quiz.drawing import NoNumbers, draw_exercise, sheet_digests
+from lstm_sym.quiz.drawing import NoNumbers, as_drawn, draw_exercise, sheet_digests
 from lstm_sym.quiz.planning import Planner, Request, final_slots, in_section_order
 from lstm_sym.quiz.sameness import question_digests, wording_digests
 from lstm_sym.quiz.stored import Sheet, Slot, StoredQuiz
@@ -39,7 +39,7 @@ def read_earlier(places: Iterable[str]) -> Earlier:
         with located(place):
             for sheet in quiz.sheets:
                 for exercise, slot in zip(sheet.exercises, slots, strict=True):
-                    earlier.marks.update(_marks(exercise, slot, quiz.say))
+                    earlier.marks.update(_marks(as_drawn(exercise, slot), slot, quiz.say))
     return earlier
 
 
@@ -176,7 +176,9 @@ def repeated_numbers(quiz: StoredQuiz, sheet: Sheet) -> list[int]:
         return []
     pairs = zip(sheet.exercises, final_slots(quiz), strict=True)
     return [
-        number for number, (exercise, slot) in enumerate(pairs, 1) if _is_among(quiz.excluded, exercise, slot, quiz.say)
+        number
+        for number, (exercise, slot) in enumerate(pairs, 1)
+        if _is_among(quiz.excluded, as_drawn(exercise, slot), slot, quiz.say)
     ]
 
 
@@ -195,6 +197,8 @@ def warn_of_repeats(quiz: StoredQuiz, numbers_by_sheet: Sequence[Sequence[int]])
 
 
 def _why_it_stays(slot: Slot) -> str:
+    if "pool" in slot.own:
+        return "has no unused question left; add some to its pool"
     if slot.own:
         return f"is your own {'problem' if slot.form == 'problem' else 'question'}, which only you can change"
     name = f"({slot.topic}/{slot.form})"

@@ -1,13 +1,14 @@
 """Choosing what each exercise of a sheet is, before any numbers are drawn."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import count as counting
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from lstm_sym.document.blocks import Block
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.exercises.forms import EASY, HARD, LEVELS, MEDIUM, Form, Stream, equations_fact, novelty_fact
 from lstm_sym.exercises.model import DIFFICULTIES
@@ -34,6 +35,8 @@ class Request:
     points: float | None = None
     title: str = ""
     own: dict[str, Any] = field(default_factory=dict)
+    text: Sequence[Block] = ()  # the lecturer's words, to open each generated exercise
+    pictures: dict[str, bytes] = field(default_factory=dict)  # those that `own` names
 
 
 class Shortage(InputError):
@@ -109,25 +112,34 @@ class Planner:
         self.printed: set[str] = set()
         self._uses: Counter[tuple[str, str]] = Counter()
 
-    def plan(self, request: Request, section: int = 1) -> list[Slot]:
-        """Chooses the exercises of one section, and returns them from easy to hard.
+    def plan(self, request: Request, name: str = "1", on_formula_sheet: Set[str] = frozenset()) -> list[Slot]:
+        """Chooses the exercises of one section, and returns them from easy to hard. `name` names their streams.
 
+        Each is the one that the section would get if it stood alone, unless that clashes with an earlier one.
         Raises Shortage if fewer are left than the request counts on.
         """
+        is_first, alone = not self._uses, Planner(self.seed)
+        alone.printed |= on_formula_sheet
+        self.printed |= on_formula_sheet
         slots: list[Slot] = []
         for wishes in _rounds(request):
             before = len(slots)
             for wish in wishes:
                 if len(slots) == (request.count or DEFAULT_COUNT):
                     return in_section_order(slots, request)
-                if slot := next(self._nearest_slots(wish, request, f"{section}.{len(slots) + 1}"), None):
+                stream = f"{name}.{len(slots) + 1}"
+                if slot := next(alone._nearest_slots(wish, request, stream), None):
+                    alone.take(slot)
+                if not slot or not self._is_free(slot):
+                    slot = next(self._nearest_slots(wish, request, stream), None)
+                if slot:
                     self.take(slot)
                     slots.append(slot)
             if len(slots) == before:
                 break
         if request.count or not slots:
             message = _shortage_message(request, len(slots))
-            if section > 1:
+            if not is_first:
                 message += ". If an earlier section took them, move this one above it"
             raise Shortage(message)
         return in_section_order(slots, request)
@@ -156,6 +168,9 @@ class Planner:
         self._uses[slot.topic, slot.form] += 1
         self.asked |= {slot.subject, *form.also_asks} - {""}
         self.printed |= _facts_given_away(form, find_cell(slot.cell, None))
+
+    def _is_free(self, slot: Slot) -> bool:
+        return slot.subject in self._free_subjects(form_of(slot), find_cell(slot.cell, None), slot.level)
 
     def _nearest_slots(self, wish: _Wish, request: Request, stream: str) -> Iterator[Slot]:
         """The free exercises of the wish's topic: by nearest level, then by cell, then by form."""
@@ -188,6 +203,7 @@ class Planner:
                             pinned=request.pinned,
                             points=request.points,
                             own=request.own,
+                            text=list(request.text),
                         )
 
     def _free_subjects(self, form: Form, cell: Declaration, level: int) -> list[str]:

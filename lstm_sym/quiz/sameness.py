@@ -6,7 +6,8 @@ import msgspec
 
 from lstm_sym.document.messages import Messages
 from lstm_sym.exercises.forms import Drawn
-from lstm_sym.exercises.model import Exercise
+from lstm_sym.exercises.model import LETTERS, Exercise, Part
+from lstm_sym.exercises.own.questions import lecturers_blocks
 from lstm_sym.networks.cell import output_name
 from lstm_sym.networks.cell_file import find_cell
 from lstm_sym.quiz.planning import form_of
@@ -38,11 +39,25 @@ def question_digests(exercise: Exercise, slot: Slot, say: Messages) -> set[str]:
 
 
 def _own_question(drawn: Drawn) -> object:
-    """A lecturer's problem is known by its network and input, and a question by its words and right option."""
+    """What a lecturer's exercise is known by.
+
+    A problem is known by its network and input, a calculation by its numbers and prompts, and a question by its
+    words, picture and right options.
+    """
+    exercise = drawn.exercise
     if drawn.problem:
         return _normalised([drawn.problem.get(key) for key in ("x", "input", "layers")])
-    (part,) = drawn.exercise.parts
-    return _normalised([part.prompt, drawn.answers if part.options else None])
+    if exercise.given:
+        return _normalised([exercise.given, [part.prompt for part in exercise.parts]])
+    known_by: list[object] = []
+    for part in exercise.parts:
+        prompt = "" if part.prompt == drawn.say("own.your-answer") else part.prompt
+        known_by += [prompt, _right_options(part)]
+    return _normalised([*known_by, *msgspec.to_builtins(lecturers_blocks(exercise, drawn.say))])
+
+
+def _right_options(part: Part) -> list[str] | None:
+    return sorted(part.options[LETTERS.index(letter)] for letter in part.answer) if part.options else None
 
 
 def _normalised(typed: object) -> object:

@@ -40,6 +40,7 @@ class Slot(msgspec.Struct, frozen=True, omit_defaults=True):
     points: float | None = None
     title: str = ""  # of the section that it opens
     own: dict[str, Any] = {}
+    text: list[Block] = []  # the lecturer's words, which open a generated exercise's statement
 
 
 class PageSettings(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -56,6 +57,7 @@ class PageSettings(msgspec.Struct, frozen=True, omit_defaults=True):
     answer_grid: bool = False
     sort_by: str = "class"
     templates: dict[str, str] = {}
+    pictures: dict[str, bytes] = {}  # by the name that a Picture block gives
 
 
 @lru_cache(maxsize=32)

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 import msgspec
 
 from lstm_sym import limits
+from lstm_sym.document.own_text import own_blocks
 from lstm_sym.errors import InputError, unknown
 from lstm_sym.exercises.model import DIFFICULTIES
 from lstm_sym.exercises.topics import chosen_topic
 from lstm_sym.networks.cell_file import find_general_cell
-from lstm_sym.quiz.blueprint import Names, as_list
+from lstm_sym.quiz.blueprint import LongText, Names, as_list
 from lstm_sym.quiz.planning import Request
 from lstm_sym.quiz.sections.base import Section
 
@@ -24,6 +25,8 @@ class GeneratedSection(Section):
     difficulty: str | None = None
     count: Annotated[int, msgspec.Meta(ge=1, le=limits.EXERCISES)] | None = 1
     sizes: dict[str, int | list[int]] = {}
+    text: LongText = ""
+    maths: bool = False
 
 
 def generated_request(section: GeneratedSection, folder: Path) -> Request:
@@ -48,6 +51,7 @@ def generated_request(section: GeneratedSection, folder: Path) -> Request:
         },
         points=section.points,
         title=section.title,
+        text=own_blocks(section.text, section.maths),
     )
 
 
