@@ -221,3 +221,50 @@ def test_a_section_that_an_earlier_one_can_starve_fails_only_for_a_chosen_seed(e
 @pytest.mark.slow
 def test_the_example_exams_can_be_drawn_from_any_seed(blueprint):
     assert len({len(generate(blueprint, seed=seed, spares=0).sheets[0].exercises) for seed in range(150)}) == 1
+
+
+SECTIONS = [
+    FORWARD,
+    '[[section]]\ntopic = "forward"\ndifficulty = "hard"\n',
+    '[[section]]\ntopic = "shapes"\ncount = 2\n',
+    '[[section]]\nquestion = "Which?"\noptions = ["p", "q", "r", "s", "t"]\nanswer = "p"\n',
+]
+
+
+def contents(quiz):
+    """What each exercise says and what its answers are, without its number or points."""
+    return [
+        repr((each.statement, [(part.prompt, part.options, part.answer) for part in each.parts]))
+        for sheet in quiz.sheets
+        for each in sheet.exercises
+    ]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_section_keeps_its_numbers_wherever_it_stands(exam, seed):
+    alone = [contents(exam(section, seed=seed)) for section in SECTIONS]
+    for order in ([0, 1, 2, 3], [3, 2, 1, 0], [1, 3, 0]):
+        together = exam("".join(SECTIONS[place] for place in order), seed=seed)
+        assert contents(together) == [each for place in order for each in alone[place]]
+
+
+def test_points_and_a_title_redraw_nothing_and_twin_sections_differ(exam):
+    assert contents(exam(FORWARD + 'points = 7\ntitle = "Part I"')) == contents(exam(FORWARD))
+    assert len(set(contents(exam(FORWARD + FORWARD)))) == 6
+
+
+def test_a_sheet_with_no_blueprint_keeps_the_streams_of_earlier_releases(tmp_path):
+    slots = stored(generate(seed=1, count=3).export(tmp_path / "q", ["md"]))["slots"]
+    assert sorted(slot["stream"] for slot in slots) == ["1.1", "1.2", "1.3"]
+
+
+def test_a_generated_section_prints_the_lecturers_text_and_keeps_its_numbers(exam):
+    worded = exam(FORWARD + 'text = "A gauge reads $n^2$ values."\nmaths = true', redraw=[2])
+    assert worded._repr_markdown_().count("A gauge reads $n^{2}$ values.") == 3
+    assert worded.sheets[0].parts == exam(FORWARD, redraw=[2]).sheets[0].parts
+
+
+def test_a_make_up_sees_through_a_sections_text(exam, tmp_path):
+    first = exam(MIXED + 'text = "Be brief."').export(tmp_path / "q", ["md"])
+    plain = exam(MIXED).export(tmp_path / "plain", ["md"])
+    assert contents(exam(MIXED, exclude=first)) == contents(exam(MIXED, exclude=plain))
