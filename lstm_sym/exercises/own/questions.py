@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import msgspec
 
-from lstm_sym.algebra.rounding import CONTEXT, printed, unit
+from lstm_sym.algebra.rounding import CONTEXT, MARGIN, printed, unit
 from lstm_sym.document.blocks import Block, Paragraph, Picture, Text
 from lstm_sym.document.messages import Messages
 from lstm_sym.document.own_text import own_blocks, own_text
@@ -112,11 +112,11 @@ def own_number(draw: Draw) -> Exercise:
 def _usual_tolerance(places: int, decimals: int) -> Decimal:
     """How far an answer may be from a key with this many `places`: 0.25 takes whatever rounds to it.
 
-    A whole number is exact. A key with just the quiz's `decimals` may be one unit off, as hand calculations are.
+    A whole number is exact. A key with just the quiz's `decimals` has the margin that the sheet promises.
     """
     if not places:
         return Decimal(0)
-    return unit(places) if places == decimals else 5 * unit(places + 1)
+    return MARGIN * unit(places) if places == decimals else 5 * unit(places + 1)
 
 
 def own_open(draw: Draw) -> Exercise:
