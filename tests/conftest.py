@@ -24,3 +24,11 @@ def program():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
     return find
+
+
+@pytest.fixture
+def streams_by_position(monkeypatch):
+    """Draws a blueprint's numbers as release 0.1.0 did, for tests that were written round those numbers."""
+    monkeypatch.setattr(
+        "lstm_sym.quiz.composing.stream_names", lambda requests: [str(place + 1) for place in range(len(requests))]
+    )

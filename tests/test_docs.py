@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from support import EXAMPLES, ROOT, slow
 
-from lstm_sym import derive, solve
+from lstm_sym import derive, generate, solve
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -64,6 +64,9 @@ def test_problem_cell_and_notation_samples(page, tmp_path):
         if "symbols" in table:
             (tmp_path / "notation.toml").write_text(sample, encoding="utf-8")
             assert str(derive("lstm", notation=tmp_path / "notation.toml")) != str(derive("lstm"))
+        elif "section" in table:
+            (tmp_path / "exam.toml").write_text(sample, encoding="utf-8")
+            assert generate(tmp_path / "exam.toml").sheets[0].parts
         elif "equations" in table:
             assert "Equations" in str(derive(table))
         else:

@@ -251,7 +251,7 @@ def test_a_late_student_gets_the_make_up_that_the_roster_would_have_given(course
     assert exercises(make_up) == exercises(course.quiz(text, [earlier], roster=course.roster([1, 2])))
 
 
-def test_late_students_avoid_what_a_make_up_from_the_first_release_excluded(course, tmp_path):
+def test_late_students_avoid_what_a_make_up_from_the_first_release_excluded(course, tmp_path, streams_by_position):
     text = section("formula", "in-n", cell="lstm", difficulty="easy", sizes={"m": [2, 3], "k": 1})
     earlier = course.quiz(text)
     # What release 0.1.0 stored for the one exercise of `earlier`.

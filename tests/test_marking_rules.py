@@ -10,6 +10,8 @@ from students import write_rows
 
 import lstm_sym
 
+pytestmark = pytest.mark.usefixtures("streams_by_position")
+
 LETTERS = {"correct": "R", "follow-through": "F", "incorrect": "W", "blank": "-", "unreadable": "?"}
 
 

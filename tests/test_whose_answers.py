@@ -137,7 +137,7 @@ def test_a_mistyped_id_that_the_name_does_not_show_overwrites_nobody(exam, name)
     assert finals(exam.marks("form.csv")) == {"101": 14, "104": 14}
 
 
-def test_a_name_that_is_half_right_needs_answers_that_fit(exam):
+def test_a_name_that_is_half_right_needs_answers_that_fit(streams_by_position, exam):
     assert finals(exam.marks(form(exam, row(exam, "102", "Muhammad Ilham")))) == {"102": 14}
     assert finals(exam.marks(form(exam, row(exam, "102", "Muhammad Ilham", key="spare-1")))) == {}
     assert exam.notices("name-mismatch")

@@ -49,6 +49,8 @@ def platform_notes(sheet: Sheet, folder: Path) -> list[str]:
     for online_kind, description in {"distractors": "multiple choice", "essay": "essays, which a person marks"}.items():
         if parts := [part.id for part in sheet.parts if kind_of(part).online == online_kind]:
             notes.append(f"Online, these parts are {description}: {', '.join(parts)}.")
+    if parts := [part.id for part in sheet.parts if kind_of(part).online == "ticks"]:
+        notes.append(f"In Canvas a wrong tick cancels only one right tick, not all as on paper: {', '.join(parts)}.")
     return [*notes, "Moodle and Canvas give no follow-through marks."]
 
 

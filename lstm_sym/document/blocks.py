@@ -113,6 +113,15 @@ class Figure(_Block):
     wires: list[Wire]
 
 
+class Picture(_Block):
+    """A lecturer's PNG or JPEG. In quiz.json it has only its file's `name`, and a page fills in its `content`."""
+
+    name: str
+    width: Length
+    height: Length
+    content: bytes = b""
+
+
 class Box(msgspec.Struct, frozen=True):
     """Where an answer is written: a grid of cells, each `width` millimetres wide."""
 
@@ -181,6 +190,7 @@ Block = (
     | Code
     | Table
     | Figure
+    | Picture
     | Question
     | Boxes
     | AnswerGrid

@@ -97,7 +97,7 @@ class Keys:
         return found
 
     def _sheets_with(self, part: str, numbers: Sequence[float]) -> set[str]:
-        keys = self._in_order[part]
+        keys = self._in_order.get(part, [])
         start = bisect_left(keys, numbers[0] - self._reach, key=lambda key: key[0])
         end = bisect_right(keys, numbers[0] + self._reach, key=lambda key: key[0])
         near = (

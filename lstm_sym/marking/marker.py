@@ -24,7 +24,9 @@ class Marker:
 
     @cached_property
     def keys(self) -> Keys:
-        return Keys(self.quiz, [part.id for part in self.quiz.sheets[0].parts if isinstance(kind_of(part), Numeric)])
+        # A pool's part is another question, perhaps of another kind, on each sheet.
+        parts = [part for each in self.quiz.sheets[0].exercises if each.form != "pool" for part in each.parts]
+        return Keys(self.quiz, [part.id for part in parts if isinstance(kind_of(part), Numeric)])
 
     def judge(self, paper: Paper, entries: Mapping[str, Entry], fewer_decimals: int | None = None) -> "JudgedPaper":
         """A part with no entry is blank. With `fewer_decimals`, work to that many is accepted too."""

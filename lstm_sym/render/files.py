@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import chain
+from pathlib import PurePosixPath
 
-from lstm_sym.document.blocks import Document, Figure
+from lstm_sym.document.blocks import Document, Figure, Picture
 from lstm_sym.render.formats import FORMATS, PAGE_FOLDERS
 from lstm_sym.render.pdf import typeset
 from lstm_sym.render.templating import BUILT_IN, Templates, figure_name
@@ -66,7 +67,10 @@ def _with_linked_pictures(file: str, document: Document, folder: str, templates:
     def image(figure: Figure) -> str:
         return linked(f"figures/{figure_name(figure)}.svg", templates.svg(figure))
 
+    def picture_source(picture: Picture) -> str:
+        return linked(f"figures/{PurePosixPath(picture.name).name}", picture.content)
+
     kind = "png" if document.logo[1:4] == b"PNG" else "jpg"
     logo = linked(f"figures/logo.{kind}", document.logo) if document.logo else ""
-    text = templates.page(document, folder, image=image, logo=logo)
+    text = templates.page(document, folder, image=image, picture_source=picture_source, logo=logo)
     return {file: text.encode()} | pictures

@@ -10,6 +10,7 @@ from lstm_sym.document.blocks import (
     Givens,
     Heading,
     Paragraph,
+    Picture,
     Question,
     Space,
     Table,
@@ -68,7 +69,7 @@ def _height(block: Block) -> float:
             return 8 + 4 * block.source.count("\n")
         case Table():
             return 8 + 6 * len(block.rows)
-        case Figure():
+        case Figure() | Picture():
             return 15 + block.height
     return 10
 

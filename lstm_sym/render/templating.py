@@ -93,6 +93,7 @@ class Templates:
             return Markup(macros[block.kind](block))
 
         context = {"shown": shown, "image": lambda figure: data_uri(self.svg(figure))} | context
+        context.setdefault("picture_source", lambda picture: data_uri(picture.content))
         with self._blamed_on_own():
             return environment.get_template(template).render(context)
 
