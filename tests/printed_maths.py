@@ -47,8 +47,8 @@ def names(node):
 # Reading
 
 BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
-FUNCTION = r"\\sigma|\\tanh|\\ln|\\mathrm\{(?:softmax|relu)\}(?:\^\{\\prime\})?"
-NAME = rf"(?:\\delta)?(?:\\hat|\\tilde)?(?:\\mathrm\{{\w+\}}|\\eta|\\Gamma|[A-Za-z])(?:_{BRACED})?"
+FUNCTION = r"\\sigma|\\tanh|\\ln|\\max|\\min|\\mathrm\{(?:softmax|relu|abs|step|max|min)\}(?:\^\{\\prime\})?"
+NAME = rf"(?:\\delta)?(?:\\hat|\\tilde)?(?:\\mathrm\{{\w+\}}|\\eta|\\alpha|\\Gamma|[A-Za-z])(?:_{BRACED})?"
 MARKS = (
     r"(?:\(\d+\))?(?:\\rightarrow|\\leftarrow)?(?:\\langle[-t\d]+\\rangle)?(?:\\prime)?"  # layer, direction, step, new
 )
@@ -57,8 +57,8 @@ TOKEN = re.compile(
     r"|e\^(?!\{\(\d+\)\\langle)"  # a power, unless it is an embedding's layer and step
     rf"|(?P<gradient>\\frac\{{\\partialL\}}{BRACED})"
     rf"|(?P<name>(?P<base>{NAME})(?:\^\{{(?P<marks>{MARKS})(?P<power>\\top|2)?\}})?)"
-    r"|(?P<slice>_\{(?P<first>\d+):(?P<last>\d+)\})"
-    r"|\\(?:times|odot|cdots?|frac|sqrt|sum|\\|begin\{bmatrix\}|end\{bmatrix\})|\^\{(?:2|\\top)\}|."
+    r"|(?P<slice>_\{(?P<first>\d+):(?P<last>\d+)\})|(?P<entry>_\{(?P<row>[\d:]+)(?:,(?P<column>[\d:]+))?\})"
+    r"|\\(?:times|odot|cdot|frac|sqrt|sum|\\|begin\{bmatrix\}|end\{bmatrix\})|\^\{(?:2|\\top)\}|."
 )
 
 
@@ -110,6 +110,13 @@ class Reader:
         if self.next_is("slice"):
             span = self.tokens.pop()
             node = Node("slice", (node, number(span["first"]), number(span["last"])))
+        if self.next_is("entry"):
+            place = self.tokens.pop()
+            node = Node(
+                "entry", (node, *(number(at.replace(":", "0")) for at in (place["row"], place["column"] or ":")))
+            )
+        if self.take("^"):
+            return Node("power", (node, self.between("{", "}")))
         if self.take(r"^{\top}"):
             return Node("transpose", (node,))
         return Node("square", (node,)) if self.take("^{2}") else node
@@ -128,7 +135,8 @@ class Reader:
                 node = Node("name", (token["base"] + (token["marks"] or ""),))
                 return Node("square" if token["power"] == "2" else "transpose", (node,)) if token["power"] else node
             case "function":
-                return Node(re.sub(r"\\mathrm|\W", "", token[0]), (self.between("(", ")"),))
+                require(self.take("("), "expected (")
+                return Node(re.sub(r"\\mathrm|\W", "", token[0]), self.listed(")"))
             case "e^":
                 return Node("exp", (self.between("{", "}"),))
             case r"\sqrt":
@@ -143,11 +151,14 @@ class Reader:
 
     def joined(self):
         """[u, v] is one long vector, which lies down only where vectors are rows."""
+        return Node("beside" if self.by_rows else "stack", self.listed("]"))
+
+    def listed(self, closing):
         items = [self.sum()]
         while self.take(","):
             items.append(self.sum())
-        require(self.take("]"), "expected ]")
-        return Node("beside" if self.by_rows else "stack", tuple(items))
+        require(self.take(closing), f"expected {closing}")
+        return tuple(items)
 
     def matrix(self):
         rows = [[self.sum()]]
@@ -158,8 +169,8 @@ class Reader:
         require(self.take(r"\end{bmatrix}") and len({len(row) for row in rows}) == 1, "a ragged matrix")
         if all(map(is_scalar, entries(rows))):
             return Node("number", tuple(tuple(cell.args[0][0] for cell in row) for row in rows))
-        require(len(rows if self.by_rows else rows[0]) == 1, "only a vector may hold more than numbers")
-        return Node("beside" if self.by_rows else "stack", tuple(entries(rows)))
+        require(1 in (len(rows), len(rows[0])), "only one row or one column may hold more than numbers")
+        return Node("beside" if len(rows) == 1 else "stack", tuple(entries(rows)))
 
 
 def negated(node):
@@ -195,6 +206,10 @@ ROUNDED = {
     "ln": Decimal.ln,
     "sigma": lambda x: 1 / (1 + (-x).exp()),
     "tanh": lambda x: 1 - 2 / ((2 * x).exp() + 1),
+    "exp": Decimal.exp,
+    "power": lambda base, exponent: base**exponent,
+    "abs": abs,
+    "step": lambda x: Decimal(x > 0),
     "relu": lambda x: max(x, Decimal(0)),
     "reluprime": lambda x: Decimal(x > 0),
 }
@@ -236,8 +251,19 @@ def value(node, known, places):
             exact = tuple(tuple(sum(map(Decimal.__mul__, row, column)) for column in columns) for row in first)
             return rounded(exact, places)
         case "softmax":
-            total = sum(x.exp() for x in entries(first))
-            return rounded(each(lambda x: x.exp() / total, first), places)
+            groups = first if len(first[0]) > 1 else [entries(first)]  # a matrix goes row by row
+            shares = tuple(tuple(x.exp() / sum(map(Decimal.exp, group)) for x in group) for group in groups)
+            return rounded(shares if len(first[0]) > 1 else tuple(zip(*shares, strict=True)), places)
+        case "max" | "min":
+            pick = max if node.op == "max" else min
+            return each(pick, *args) if args[1:] else ((pick(entries(first)),),)
+        case "entry":  # 0 stands for every row or column
+            row, column = (int(arg[0][0]) for arg in args[1:])
+            if not column and 1 in (len(first), len(first[0])):
+                return ((entries(first)[row - 1],),)
+            return tuple(
+                kept[column - 1 : column] if column else kept for kept in (first[row - 1 : row] if row else first)
+            )
         case "Σ":
             return ((sum(entries(first)),),)
         case "transpose":
@@ -245,7 +271,7 @@ def value(node, known, places):
         case "stack":
             return tuple(entries(args))
         case "beside":
-            return (tuple(entries(entries(args))),)
+            return tuple(tuple(entries(parts)) for parts in zip(*args, strict=True))
         case "slice":
             span = slice(int(args[1][0][0]) - 1, int(args[2][0][0]))
             return first[span] if len(first) > 1 else (first[0][span],)
@@ -360,7 +386,8 @@ class Exercise:
         self.unrounded[name] = stage
 
     def split(self, latex):
-        stages = [read(stage, self.by_rows) for stage in latex.split("=")]
+        # In M = [h(1), h(2)] the vectors stand side by side.
+        stages = [read(stage, self.by_rows or latex.strip().startswith("M =")) for stage in latex.split("=")]
         return (stages[0].args[0], stages[1:]) if stages[0].op == "name" else (None, stages)
 
     def chain(self, latex):

@@ -277,7 +277,9 @@ class _Expression:
                 Hadamard(*(nodes.num(Array((entry,), ())) for entry in self.writer.shape(pair))) for pair in pairs
             ]
             return self.write(nodes.added(products))
-        factors = [self.operand(left, _MATRIX_PRODUCT), self.operand(right, _MATRIX_PRODUCT)]
+        factors = [
+            self.operand(each, _ATOM if isinstance(each, MatrixProduct) else _MATRIX_PRODUCT) for each in (left, right)
+        ]
         if isinstance(left, arranging.SideBySide):
             factors[1] = self.listed(right.args, ", ")
         sign = "×" if _is_single(left) or _is_single(right) else "·"

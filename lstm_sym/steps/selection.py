@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from lstm_sym.algebra.arranging import Columns
 from lstm_sym.algebra.nodes import MatrixProduct, Negated, Node, Transposed, Values, Var
 from lstm_sym.algebra.working import value_of
 from lstm_sym.steps.step import Step
@@ -30,7 +31,8 @@ def with_shared_steps(steps: Sequence[Step], asked: Collection[str]) -> list[Ste
     for step in reversed(steps):
         key = step.target.key
         reaches = feeds.get(key, set())
-        if key in asked or len(reaches) > 1:
+        only_arranges = isinstance(step.expression, Var | Columns)
+        if key in asked or (len(reaches) > 1 and not only_arranges):
             chosen.append(step)
             reaches = {key}
         for read in step.reads:
