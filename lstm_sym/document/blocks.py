@@ -1,6 +1,6 @@
 """What a page is made of. Blocks are stored in quiz.json, so their fields only ever grow.
 
-`Text` is prose with `$maths$`, `` `code` `` and `**bold**`; pass anything a user wrote through `plain`.
+`Text` is prose with `$maths$`, `` `code` ``, `**bold**` and `LINE_BREAK`; pass anything a user wrote through `plain`.
 `Maths` is a formula in the small markup language that `render/maths_tree.py` parses.
 """
 
@@ -12,6 +12,8 @@ import msgspec
 Text = str
 Maths = str
 Length = int | float  # millimetres; both types, so that a stored 5 does not come back as 5.0
+
+LINE_BREAK: Text = "\\\n"  # a backslash and a newline
 
 
 def plain(text: str) -> Text:
@@ -65,9 +67,10 @@ class Givens(_Block):
 
 
 class Code(_Block):
-    """A Python listing, printed as it is."""
+    """A listing, printed as it is."""
 
     source: str
+    language: str = "python"
 
 
 class Table(_Block):

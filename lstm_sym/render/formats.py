@@ -9,7 +9,6 @@ To add one, copy a folder and change that file. This alone, as `templates/quarto
     pictures = "linked"
 """
 
-import html
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -44,7 +43,7 @@ MATHS_PRINTERS: Mapping[str, Callable[[Tree], str]] = {
     "mathml": maths.MATHML.tree,
     "svg": maths.SVG.tree,
     "word": maths.WORD.tree,
-    "latex-in-html": lambda tree: html.escape(maths.LATEX.tree(tree), quote=False),
+    "latex-in-html": lambda tree: prose.latex_in_html(maths.LATEX.tree(tree)),
 }
 
 

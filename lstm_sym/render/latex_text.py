@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from lstm_sym.document.maths_symbols import IN_LATEX
 from lstm_sym.errors import InputError
 from lstm_sym.render.maths import LATEX_SIGNS
 
@@ -32,6 +33,8 @@ def _letter(letter: str, text: str) -> str:
     """Builds a letter beyond Latin-1 from accent commands: ő → \\H{o}. `text` is quoted if that fails."""
     if letter in _BUILT_IN:
         return letter
+    if letter in IN_LATEX:
+        return rf"\ensuremath{{{IN_LATEX[letter]}}}"
     base, *marks = list(unicodedata.normalize("NFD", letter))
     if not base.isascii() or not all(mark in _ACCENTS for mark in marks):
         raise InputError(f"pdflatex has no font for {letter} in '{text[:80]}'; leave tex out, as in --format md,pdf")

@@ -6,14 +6,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from lstm_sym.render import own_maths
+from lstm_sym.render.maths_text import as_text
 from lstm_sym.render.maths_tree import (
     COMMA,
     HAT,
+    LEAVES,
     TILDE,
     Array,
     Atom,
     BracketPair,
     Brackets,
+    Command,
     Element,
     Frac,
     Root,
@@ -23,6 +27,7 @@ from lstm_sym.render.maths_tree import (
     label_letters,
     parse,
 )
+from lstm_sym.render.own_maths import typst_string as typst_string
 
 
 class Scripts(NamedTuple):
@@ -56,6 +61,7 @@ class Printer:
     letter: str = "%s"
     sign: Callable[[str], str] = str
     entry: str = "%s"
+    own: own_maths.OwnPrinter | None = None  # without one, a lecturer's maths is printed as plain text
 
     def __call__(self, maths: str) -> str:
         return self.tree(parse(maths))
@@ -65,6 +71,8 @@ class Printer:
         return self.between.join([text for element in tree if (text := self._element(element))])
 
     def _element(self, element: Element) -> str:
+        if isinstance(element, Command):
+            return self.own.command(element, self.tree) if self.own else self.text(as_text((element,)))
         if isinstance(element, Atom):
             return self._atom(element)
         if isinstance(element, Brackets):
@@ -81,6 +89,8 @@ class Printer:
 
     def _atom(self, atom: Atom) -> str:
         kind, text = atom
+        if kind in LEAVES:
+            return self.own.leaf(kind, text) if self.own else self.text(as_text((atom,)))
         if kind == "number":
             return self.number % text
         if kind == "space":
@@ -188,6 +198,7 @@ LATEX = Printer(
     fraction=r"\frac{%s}{%s}",
     root=r"\sqrt{%s}",
     scripts=Scripts(below="%s_{%s}", above="%s^{%s}", both="%s_{%s}^{%s}"),
+    own=own_maths.LATEX,
 )
 
 # In a line of Markdown, an underscore after a bracket would open emphasis, unless it has space on both sides.
@@ -196,12 +207,7 @@ INLINE_MARKDOWN = replace(
 )
 
 # pandoc sets \mathrm letter by letter, and in LibreOffice a raised \prime is too faint.
-WORD = replace(LATEX, word=r"\text{%s}", signs={**LATEX.signs, "′": r"\text{’}"})
-
-
-def typst_string(text: str) -> str:
-    """Quotes `text` as a Typst string literal."""
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "") + '"'
+WORD = replace(LATEX, word=r"\text{%s}", signs={**LATEX.signs, "′": r"\text{’}"}, own=own_maths.WORD)
 
 
 _AS_TYPED: Mapping[BracketPair, str] = {"()": "(%s)", "[]": "[%s]", "⟨⟩": "⟨%s⟩"}
@@ -221,6 +227,7 @@ TYPST = Printer(
     fraction="frac(%s, %s)",
     root="sqrt(%s)",
     scripts=Scripts(below="%s_(%s)", above="%s^(%s)", both="%s_(%s)^(%s)"),
+    own=own_maths.TYPST,
 )
 
 
@@ -260,6 +267,7 @@ MATHML = Printer(
         above="<msup>%s<mrow>%s</mrow></msup>",
         both="<msubsup>%s<mrow>%s</mrow><mrow>%s</mrow></msubsup>",
     ),
+    own=own_maths.MATHML,
     between="",
 )
 

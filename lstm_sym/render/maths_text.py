@@ -1,15 +1,33 @@
 """Prints a maths tree as plain text, the way a course's notes type it: f(1) = σ(Wxf·x(1) + …)."""
 
+import re
 import unicodedata
 
-from lstm_sym.render.maths_tree import Array, Atom, Brackets, Element, Frac, Root, Scripted, Tree, walk
+from lstm_sym.document.maths_symbols import in_font
+from lstm_sym.render.maths_tree import (
+    Array,
+    Atom,
+    Brackets,
+    Command,
+    Element,
+    Frac,
+    Root,
+    Scripted,
+    Tree,
+    grid_rows,
+    walk,
+)
 
 _RAISED = {
     Atom("number", "2"): "²",
     Atom("number", "3"): "³",
     Atom("sign", "⊤"): "ᵀ",
     Atom("sign", "′"): "′",
+    Atom("symbol", "⊤"): "ᵀ",
+    Atom("symbol", "′"): "′",
 }
+_ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "overline": "\u0305", "underline": "\u0332"}
+_ACCENTS |= {"dot": "\u0307", "ddot": "\u0308", "vec": "\u20d7", "forward": "\u20d7", "backward": "\u20d6"}
 
 
 def as_text(tree: Tree, between_rows: str = ", ") -> str:
@@ -19,7 +37,9 @@ def as_text(tree: Tree, between_rows: str = ", ") -> str:
 
 def _element(element: Element, between_rows: str) -> str:
     if isinstance(element, Atom):
-        return element.text
+        return _atom(element)
+    if isinstance(element, Command):
+        return _command(element)
     if isinstance(element, Brackets):
         return element.pair[0] + as_text(element.inside, between_rows) + element.pair[1]
     if isinstance(element, Root):
@@ -29,6 +49,37 @@ def _element(element: Element, between_rows: str) -> str:
     if isinstance(element, Frac):
         return f"{_grouped(element.above, between_rows)}/{_grouped(element.below, between_rows)}"
     return _element(element.base, between_rows) + _scripts(element)
+
+
+def _atom(atom: Atom) -> str:
+    if atom.kind == "gap":
+        return " "
+    return in_font(atom.text, atom.kind) if atom.kind in ("blackboard", "script") else atom.text
+
+
+def _command(command: Command) -> str:
+    """Prints a piece of a lecturer's maths: h_(t−1), 1/(1 + e^(−x))."""
+    if rows := grid_rows(command):
+        between = " " if command.name == "aligned" else ", "
+        return "; ".join(between.join(map(as_text, row)).strip() for row in rows)
+    name, parts = command.name, [re.sub(" +", " ", as_text(part)) for part in command.parts]
+    if name in _ACCENTS:
+        return _as_unit(parts[0]) + _ACCENTS[name]
+    if name in ("sub", "from", "subsup", "fromto"):
+        power = _power(command.parts[2]) if len(parts) > 2 else ""
+        return f"{parts[0]}_{_as_unit(parts[1])}{power}"
+    if name == "sup":
+        return parts[0] + _power(command.parts[1])
+    if name == "frac":
+        return f"({_as_unit(parts[0])}/{_as_unit(parts[1])})"
+    patterns = {"sqrt": "√({0})", "root": "({1})^(1/({0}))", "binom": "C({0}, {1})"}
+    patterns |= {"overset": "{1}^({0})", "underset": "{1}_({0})"}
+    return patterns[name].format(*parts) if name in patterns else "".join(parts)
+
+
+def _as_unit(text: str) -> str:
+    """Puts `text` in brackets unless it is one number or one character."""
+    return text if re.fullmatch(r"[\d.]+|.", text) else f"({text})"
 
 
 def _array(array: Array, between_rows: str) -> str:

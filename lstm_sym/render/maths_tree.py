@@ -6,6 +6,11 @@
     √(a)       a root            a^(⟨t⟩)  h^((t))   a raised timestep
     [h, x]     one row with a symbol in it: a concatenation, which stays on the line
 
+A lecturer's LaTeX is stored in two more forms, in which no sign has a second meaning:
+
+    ⟦symbol:[⟧  ⟦bold:W⟧  ⟦words:if ⟧    a leaf, of one of the kinds in `LEAVES`
+    ⟦frac¦1¦n⟧  ⟦sub¦h¦t−1⟧              a command from `_PARTS` or `_GRIDS`, and its parts
+
 Anything else is a number or a single sign. quiz.json stores this language, so it only ever grows.
 """
 
@@ -18,8 +23,30 @@ from typing import Literal, NamedTuple
 HAT, TILDE = "\N{COMBINING CIRCUMFLEX ACCENT}", "\N{COMBINING TILDE}"
 _ACCENT = HAT + TILDE
 _GREEK = "α-ωΑ-ΡΤ-Ω"  # all but Σ, which is the sign for a sum
+LEAVES: tuple[str, ...] = (
+    "symbol",
+    "words",
+    "function",
+    "limit",
+    "gap",
+    "italic",
+    "slanted",
+    "bold",
+    "bolditalic",
+    "boldgreek",
+)
+LEAVES += ("blackboard", "script", "sans", "mono")
+# How many parts each command has.
+_PARTS = {
+    **dict.fromkeys(("hat", "tilde", "bar", "vec", "dot", "ddot", "overline", "underline", "forward", "backward"), 1),
+    **dict.fromkeys(("sqrt", "group", "display"), 1),
+    **dict.fromkeys(("sub", "sup", "from", "frac", "binom", "root", "overset", "underset"), 2),
+    **dict.fromkeys(("subsup", "fromto", "fenced"), 3),
+}
+_GRIDS = ("matrix", "cases", "aligned")  # each part is a ⟦row¦…⟧, whose parts are cells
 _TOKEN = re.compile(
-    rf"""(?P<number>\d+(?:\.\d+)?) | (?P<space>\ +) | (?P<frac>frac\() | (?P<root>√\()
+    rf"""⟦(?P<leaf>(?:{"|".join(LEAVES)}):[^⟧]*)⟧ | ⟦(?P<command>{"|".join([*_PARTS, *_GRIDS, "row"])})¦
+    | (?P<number>\d+(?:\.\d+)?) | (?P<space>\ +) | (?P<frac>frac\() | (?P<root>√\()
     | (?P<name>[A-Za-z][A-Za-z0-9]*[{_ACCENT}]?|[{_GREEK}][{_ACCENT}]?)
     | _(?P<label>[A-Za-z{_GREEK}0-9{_ACCENT}]+) | (?P<step>_\()
     | \^\[(?P<tag>[^]]*)] | (?P<superscript>\^\() | \^(?P<raised>.) | "(?P<text>[^"]*)" | (?P<sign>.)""",
@@ -32,7 +59,7 @@ BracketPair = Literal["()", "[]", "⟨⟩"]
 class Atom(NamedTuple):
     """A leaf of the tree, such as 0.5, tanh or +."""
 
-    kind: str  # number, name, text, sign or space
+    kind: str  # number, name, text, sign or space, or one of LEAVES
     text: str
 
 
@@ -73,7 +100,14 @@ class Scripted(NamedTuple):
     power: "Tree" = ()  # W^⊤
 
 
-Element = Atom | Brackets | Root | Array | Frac | Scripted
+class Command(NamedTuple):
+    """⟦frac¦1¦n⟧"""
+
+    name: str
+    parts: tuple["Tree", ...]
+
+
+Element = Atom | Brackets | Root | Array | Frac | Scripted | Command
 Tree = tuple[Element, ...]  # from left to right
 
 SPACE, COMMA, PLUS, EQUALS = Atom("space", " "), Atom("sign", ","), Atom("sign", "+"), Atom("sign", "=")
@@ -101,6 +135,10 @@ def _read_until(enders: str, tokens: Iterator[re.Match[str]]) -> tuple[Tree, str
             elements.append(Brackets(_read_until("⟩", tokens)[0], "⟨⟩"))
         elif kind == "sign" and text == "[":
             elements.append(_read_square_brackets(tokens))
+        elif kind == "leaf":
+            elements.append(_leaf(text))
+        elif kind == "command":
+            elements.append(_read_command(text, tokens))
         elif kind == "root":
             elements.append(Root(_read_until(")", tokens)[0]))
         elif kind == "frac":
@@ -111,6 +149,30 @@ def _read_until(enders: str, tokens: Iterator[re.Match[str]]) -> tuple[Tree, str
         elif elements or kind != "space":
             elements.append(Atom(kind, text))
     return tuple(elements), ""
+
+
+def _leaf(written: str) -> Atom:
+    """Reads what is inside ⟦bold:W⟧. A dollar sign is spelt out, because it would end the maths in a `Text`."""
+    kind, _, text = written.partition(":")
+    return Atom(kind, "$" if written == "symbol:dollar" else unicodedata.normalize("NFC", text))
+
+
+def _read_command(name: str, tokens: Iterator[re.Match[str]]) -> Command:
+    """Reads a command's parts, up to its ⟧. Any that are missing are empty."""
+    parts: list[Tree] = []
+    ender = "¦"
+    while ender == "¦":
+        part, ender = _read_until("¦⟧", tokens)
+        parts.append(part)
+    count = _PARTS.get(name, len(parts))
+    return Command(name, (*parts, (), ())[:count])
+
+
+def grid_rows(command: Command) -> list[tuple[Tree, ...]]:
+    """The cells of a matrix, of cases or of aligned lines, row by row. Other commands have none."""
+    if command.name not in _GRIDS:
+        return []
+    return [part[0].parts if part and isinstance(part[0], Command) else (part,) for part in command.parts]
 
 
 def _with_script(base: Element, kind: str, text: str, tokens: Iterator[re.Match[str]]) -> Scripted:
@@ -162,6 +224,9 @@ def walk(tree: Tree) -> Iterator[Element]:
             yield from walk(element.above + element.below)
         elif isinstance(element, Scripted):
             yield from walk((element.base, *element.step, *element.raised_step, *element.power))
+        elif isinstance(element, Command):
+            for part in element.parts:
+                yield from walk(part)
         elif isinstance(element, Array):
             for row in element.rows:
                 for entry in row:
@@ -179,8 +244,13 @@ def is_tall(tree: Tree) -> bool:
         isinstance(element, Array | Frac)
         or (isinstance(element, Brackets) and is_tall(element.inside))
         or (isinstance(element, Scripted) and is_tall((element.base,)))
+        or (isinstance(element, Command) and _is_tall_command(element))
         for element in tree
     )
+
+
+def _is_tall_command(command: Command) -> bool:
+    return command.name in ("frac", "binom", *_GRIDS) or any(map(is_tall, command.parts))
 
 
 _SIGN_WIDTHS = {"·": 0.73, "=": 1.34, ",": 0.45}
@@ -199,6 +269,8 @@ def width(tree: Tree) -> float:
             total += sum(max(map(width, column)) + 1 for column in columns) + 0.7
         elif isinstance(element, Frac):
             total += max(width(element.above), width(element.below)) + 0.3
+        elif isinstance(element, Command):
+            total += _command_width(element)
         else:
             below = 0.42 * len(element.label) + 0.6 * width(element.step)
             above = 0.7 * width(element.power) + 0.7 * len(element.tag) + 0.75 * width(element.raised_step)
@@ -206,9 +278,24 @@ def width(tree: Tree) -> float:
     return total
 
 
+def _command_width(command: Command) -> float:
+    if rows := grid_rows(command):
+        return sum(max(map(width, column)) + 1 for column in zip(*rows, strict=False))
+    first, *others = map(width, command.parts)
+    if command.name in ("sub", "sup", "subsup", "from", "fromto"):
+        return first + 0.7 * max(others)
+    if command.name in ("frac", "binom", "overset", "underset"):
+        return max(first, *others) + 0.5
+    return first + sum(others) + (1 if command.name in ("sqrt", "root", "fenced") else 0)
+
+
 def _atom_width(atom: Atom, is_first: bool) -> float:
     if atom.kind == "space":
         return 0
+    if atom.kind == "gap":
+        return {"quad": 1, "qquad": 2}.get(atom.text, 0.3)
+    if atom.kind == "symbol":
+        return 0.7 if atom.text.isalpha() or atom.text in "()[]|,." else 1.3
     if atom.kind == "sign":
         spaced = _SIGN_WIDTHS.get(atom.text, 1.23)
         return spaced - 0.44 if is_first else spaced  # the minus of −0.5 has no space round it

@@ -1,6 +1,7 @@
 """Decides whether blocks fit on one page, from estimated heights."""
 
 from lstm_sym.document.blocks import (
+    LINE_BREAK,
     Block,
     Boxes,
     Bullets,
@@ -18,7 +19,8 @@ from lstm_sym.document.blocks import (
     Together,
 )
 from lstm_sym.render.layout import aligned, box_columns, given_grids, option_columns
-from lstm_sym.render.maths_tree import Array, Brackets, Tree, parse
+from lstm_sym.render.maths_tree import Array, Brackets, Command, Tree, grid_rows, parse
+from lstm_sym.render.prose import TEXT, pieces
 
 PAGE_HEIGHT = 232  # millimetres, on the shortest paper
 
@@ -40,6 +42,8 @@ def _rows(tree: Tree) -> int:
             rows = max(rows, len(element.rows))
         elif isinstance(element, Brackets):
             rows = max(rows, _rows(element.inside))
+        elif isinstance(element, Command):
+            rows = max(rows, len(grid_rows(element)), *map(_rows, element.parts))
     return rows
 
 
@@ -75,4 +79,13 @@ def _height(block: Block) -> float:
 
 
 def _text_height(text: Text) -> float:
-    return 4.7 * (1 + len(text) // 95)
+    return 4.7 * sum(map(_printed_lines, text.split(LINE_BREAK)))
+
+
+def _printed_lines(line: Text) -> int:
+    """Estimates how many lines of the page one line of text takes."""
+    if "⟦" not in line:
+        return 1 + len(line) // 95
+    # The markup of a lecturer's maths is far longer than what it prints.
+    tallest = max((_rows(parse(contents)) for kind, contents in pieces(line) if kind == "maths"), default=1)
+    return tallest + len(TEXT(line)) // 95

@@ -12,14 +12,17 @@ from lstm_sym.render.latex_text import latex_text
 from lstm_sym.render.maths_text import as_text
 from lstm_sym.render.maths_tree import Atom, parse, width
 
-_PIECE = re.compile(r"\$(?P<maths>[^$]+)\$|`(?P<code>[^`]+)`|(?P<bold>\*\*)|(?P<text>(?:\\.|[^\\$`*])+|.)", re.DOTALL)
+_PIECE = re.compile(
+    r"\$(?P<maths>[^$]+)\$|`(?P<code>[^`]+)`|(?P<bold>\*\*)|(?P<break>\\\n)|(?P<text>(?:\\[^\n]|[^\\$`*])+|.)",
+    re.DOTALL,
+)
 _NARROW, _WIDE = re.compile(r"[ .,;:\[\]ijl]"), re.compile(r"[A-Zmw−%—\N{EM SPACE}]")
 
 
 class ProsePiece(NamedTuple):
     """A stretch of prose of one kind."""
 
-    kind: str  # text, maths or code; or bold, which only switches bold on or off
+    kind: str  # text, maths, code or break; or bold, which only switches bold on or off
     contents: str
 
 
@@ -42,17 +45,25 @@ class ProsePrinter:
     maths: Callable[[str], str]
     code: Callable[[str], str]
     bold: tuple[str, str]  # what opens it, and what closes it
+    line_break: str
+    # Follows maths that a digit or more maths would touch, since Markdown would not take its $ as the closing one.
+    after_maths: str = ""
 
     @lru_cache(maxsize=2048)  # noqa: B019  (the few instances live as long as the module)
     def __call__(self, text: str) -> str:
         open_bold, close_bold = self.bold
-        printed, is_bold = [], False
+        printed, is_bold, previous = [], False, ""
         for kind, contents in pieces(text):
+            if previous == "maths" and (kind == "maths" or (kind == "text" and contents[0].isdigit())):
+                printed.append(self.after_maths)
+            previous = kind
             if kind == "bold":
                 printed.append(close_bold if is_bold else open_bold)
                 is_bold = not is_bold
             elif kind == "maths":
                 printed.append(self.maths(contents))
+            elif kind == "break":
+                printed.append(self.line_break)
             elif kind == "code":
                 printed.append(self.code(contents))
             else:
@@ -64,28 +75,52 @@ class ProsePrinter:
 
 @lru_cache(maxsize=2048)
 def text_width(text: str) -> float:
-    """Estimates the typeset width of prose in ems, erring on the wide side."""
-    total, is_bold = 0.0, False
+    """Estimates the typeset width of prose, or of its longest line, in ems, erring on the wide side."""
+    widest, total, is_bold = 0.0, 0.0, False
     for kind, contents in pieces(text):
         if kind == "bold":
             is_bold = not is_bold
+        elif kind == "break":
+            widest, total = max(widest, total), 0.0
         elif kind == "maths":
             total += width(parse(contents))
         else:
             narrow, wide = len(_NARROW.findall(contents)), len(_WIDE.findall(contents))
             letters = 0.58 * len(contents) if kind == "code" else 0.54 * len(contents) - 0.2 * narrow + 0.28 * wide
             total += letters * (1.15 if is_bold else 1)
-    return total
+    return max(widest, total)
 
 
 def markdown_text(text: str) -> str:
     """Escapes whatever GitHub, Obsidian or pandoc would take for Markdown."""
     markup = (
         r"[\\`*_<>|#~{]|&(?=\w+;|#)|\](?=[(\[:])|\[(?=[\[^])|==|%%|^[-+](?= )|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )"
+        r"|^-(?=[- ]*-[- ]*-[- ]*$)"
     )
     escaped = re.sub(markup, lambda found: "\\" + "\\".join(found[0]), text)
     # A dollar sign is wrapped because GitHub looks for maths after it has removed backslashes.
     return escaped.replace("$", r"<span>\$</span>").replace("\n", " ")
+
+
+def _markdown_code(code: str) -> str:
+    """Prints inline code. Between backticks, a bar would still end a table's cell."""
+    return f"<code>{markdown_text(code)}</code>" if "|" in code else f"`{code}`"
+
+
+def _word_text(text: str) -> str:
+    """Escapes every sign for pandoc, which would pair a [ with a ] many paragraphs later and drop what is between."""
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text).replace("\n", " ")
+
+
+def code_fence(source: str) -> str:
+    """A Markdown fence that no line of `source` can close."""
+    longest = max(map(len, re.findall("`+", source)), default=0)
+    return "`" * max(3, longest + 1)
+
+
+def latex_in_html(latex: str) -> str:
+    """Escapes printed maths for Moodle and Canvas. To Moodle, the brace in \\text{1:SA:=x} would start a blank."""
+    return re.sub(r"\{(?=\d*:)", "&#123;", html.escape(latex, quote=False))
 
 
 def _platform_text(text: str) -> str:
@@ -105,13 +140,21 @@ def _word_maths(source: str) -> str:
     return f"${maths.WORD(source)}$"
 
 
-TEXT = ProsePrinter(str, lambda source: as_text(parse(source)), str, ("", ""))
-MARKDOWN = ProsePrinter(markdown_text, lambda source: f"${maths.INLINE_MARKDOWN(source)}$", "`{}`".format, ("**", "**"))
+TEXT = ProsePrinter(str, lambda source: as_text(parse(source)), str, ("", ""), "\n")
+MARKDOWN = ProsePrinter(
+    markdown_text,
+    lambda source: f"${maths.INLINE_MARKDOWN(source)}$",
+    _markdown_code,
+    ("**", "**"),
+    line_break="<br>",
+    after_maths="<!-- -->",
+)
 LATEX = ProsePrinter(
     latex_text,
     lambda source: f"${maths.LATEX(source)}$",
     lambda code: rf"\texttt{{{latex_text(code)}}}",
     (r"\textbf{", "}"),
+    line_break=r"\leavevmode\newline{}",
 )
 # Text goes in as string literals, so nothing in it is ever Typst markup.
 TYPST = ProsePrinter(
@@ -119,18 +162,23 @@ TYPST = ProsePrinter(
     lambda source: f"${maths.TYPST(source)}$",
     lambda code: f"#raw({maths.typst_string(code)});",
     ("#strong[", "];"),
+    line_break="#linebreak();",
 )
 HTML = ProsePrinter(
     html.escape,
     lambda source: f"<math>{maths.MATHML(source)}</math>",
     lambda code: f"<code>{html.escape(code)}</code>",
     ("<strong>", "</strong>"),
+    line_break="<br>",
 )
-WORD = replace(MARKDOWN, maths=_word_maths)
+# The break is Word's own, because Markdown's would end a table's row.
+WORD = replace(
+    MARKDOWN, text=_word_text, maths=_word_maths, code="`{}`".format, line_break=" `<w:r><w:br/></w:r>`{=openxml}"
+)
 PLATFORM = replace(
     HTML,
     text=_platform_text,
-    maths=lambda source: rf"\({html.escape(maths.LATEX(source), quote=False)}\)",
+    maths=lambda source: rf"\({latex_in_html(maths.LATEX(source))}\)",
     code=lambda code: f"<code>{_platform_text(code)}</code>",
 )
-XML = ProsePrinter(html.escape, lambda source: html.escape(TEXT.maths(source)), html.escape, ("", ""))
+XML = ProsePrinter(html.escape, lambda source: html.escape(TEXT.maths(source)), html.escape, ("", ""), " ")

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -168,9 +167,8 @@ def _new_environment(folder: str, own: Mapping[str, str]) -> jinja2.Environment:
         "bare": prose.TEXT,
         "spelt": Markup,
         "string": lambda text: Markup(maths.typst_string(text)),
-        "wrapped": lambda text, indent="": Markup(
-            textwrap.fill(text, terminal.COLUMNS - len(indent), subsequent_indent=indent)
-        ),
+        "wrapped": lambda text, indent="": Markup(terminal.wrapped_prose(text, indent)),
+        "fence": lambda source: Markup(prose.code_fence(source)),
     }
     environment.globals |= {
         group: SimpleNamespace(**{each.__name__: each for each in helpers}) for group, helpers in _HELPERS.items()

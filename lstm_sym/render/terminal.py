@@ -27,6 +27,12 @@ def _padded(text: str, size: int, side: str) -> str:
     return gap + text if side == "r" else text + gap
 
 
+def wrapped_prose(text: str, indent: str) -> str:
+    """Wraps each line of `text`, with `indent` before all but the very first."""
+    lines = (textwrap.fill(line, COLUMNS - len(indent), subsequent_indent=indent) for line in text.split("\n"))
+    return f"\n{indent}".join(lines)
+
+
 def chain_lines(block: Chains) -> list[str]:
     """The chains as lines of text, with their first = signs in one column."""
     lines = [line for run in layout.aligned(block, COLUMNS, _measure) for line in run.lines]
