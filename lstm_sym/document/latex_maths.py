@@ -85,6 +85,15 @@ def _symbol(sign: str) -> Maths:
     return sign if sign in "+−=×" else _leaf("symbol", sign)
 
 
+def _accented(accent: str, base: Maths) -> Maths:
+    """Puts an accent on `base`. pdflatex stops at an accent inside another, unless both are on one letter."""
+    small = "⟦(?:hat|tilde|bar|vec|dot|ddot)¦"
+    is_nested = re.match(small, f"⟦{accent}¦") and re.search(small, base)
+    if is_nested and not re.fullmatch(rf"{small}(\w|⟦symbol:\w⟧)⟧", base):
+        raise InputError("an accent inside another can be printed only if there are two, on one letter")
+    return _command(accent, base)
+
+
 def _function(name: str, has_limits: bool = False) -> Maths:
     return _leaf("limit" if has_limits or name in known.NAMES_WITH_LIMITS else "function", name)
 
@@ -191,7 +200,7 @@ class _Reader:
                     pieces.pop()
                 pieces.append(reader._scripted(pieces.pop() if pieces else "", tokens))
             elif token.kind == "character" and token.text in _TYPED_ACCENTS and pieces:
-                pieces.append(_command(_TYPED_ACCENTS[tokens.popleft().text], pieces.pop()))
+                pieces.append(_accented(_TYPED_ACCENTS[tokens.popleft().text], pieces.pop()))
             else:
                 pieces.append(reader._next(tokens))
         return _joined(pieces)
@@ -273,7 +282,7 @@ class _Reader:
             return _leaf("gap", "thick")
         if typed == "√":
             return _command("sqrt", self.read(_script("^", tokens)))
-        letter, *accents = unicodedata.normalize("NFD", typed)
+        letter, *accents = list(unicodedata.normalize("NFD", typed))
         if letter.isascii() and letter.isalpha():
             if not accents:
                 return self._letters(letter)
@@ -296,7 +305,7 @@ class _Reader:
         if name in known.IGNORED:
             return ""
         if name in known.ONE_ARGUMENT:
-            return _command(known.ONE_ARGUMENT[name], self.read(argument()))
+            return _accented(known.ONE_ARGUMENT[name], self.read(argument()))
         if name in known.TWO_ARGUMENTS:
             return _command(known.TWO_ARGUMENTS[name], self.read(argument()), self.read(argument()))
         if name in known.FONTS:

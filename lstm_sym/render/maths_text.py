@@ -18,6 +18,7 @@ from lstm_sym.render.maths_tree import (
     walk,
 )
 
+_GAP = "\0"  # becomes one space, with any spaces beside it
 _RAISED = {
     Atom("number", "2"): "²",
     Atom("number", "3"): "³",
@@ -32,7 +33,8 @@ _ACCENTS |= {"dot": "\u0307", "ddot": "\u0308", "vec": "\u20d7", "forward": "\u2
 
 def as_text(tree: Tree, between_rows: str = ", ") -> str:
     """Prints `tree` with `between_rows` between the rows of each matrix: [[1, 2], [3, 4]]."""
-    return unicodedata.normalize("NFC", "".join([_element(element, between_rows) for element in tree]))
+    printed = "".join([_element(element, between_rows) for element in tree])
+    return unicodedata.normalize("NFC", re.sub(f" *{_GAP}[ {_GAP}]*", " ", printed))
 
 
 def _element(element: Element, between_rows: str) -> str:
@@ -53,7 +55,7 @@ def _element(element: Element, between_rows: str) -> str:
 
 def _atom(atom: Atom) -> str:
     if atom.kind == "gap":
-        return " "
+        return _GAP
     return in_font(atom.text, atom.kind) if atom.kind in ("blackboard", "script") else atom.text
 
 
@@ -62,7 +64,7 @@ def _command(command: Command) -> str:
     if rows := grid_rows(command):
         between = " " if command.name == "aligned" else ", "
         return "; ".join(between.join(map(as_text, row)).strip() for row in rows)
-    name, parts = command.name, [re.sub(" +", " ", as_text(part)) for part in command.parts]
+    name, parts = command.name, [as_text(part) for part in command.parts]
     if name in _ACCENTS:
         return _as_unit(parts[0]) + _ACCENTS[name]
     if name in ("sub", "from", "subsup", "fromto"):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from lstm_sym.document.maths_symbols import FUNCTIONS, IN_LATEX, ORDINARY, in_font
+from lstm_sym.document.maths_symbols import DELIMITERS, FUNCTIONS, IN_LATEX, ORDINARY, in_font
 from lstm_sym.render.maths_tree import Atom, Command, Tree, grid_rows, is_tall
 
 Cells = list[list[str]]
@@ -112,7 +112,7 @@ def _word_leaf(kind: str, text: str) -> str:
     if kind in ("function", "limit"):
         return _latex_leaf("words", text)
     # As text, since LibreOffice reads these as its own operators, or wants them in pairs.
-    if kind == "symbol" and text in ("|", "‖", "∣", "[", "]", "∗", "⊤", "⟨", "⟩", "⌊", "⌋", "⌈", "⌉"):
+    if kind == "symbol" and text in ("|", "‖", "∣", "∖", "[", "]", "∗", "⊤", "⟨", "⟩", "⌊", "⌋", "⌈", "⌉"):
         return rf"\text{{{text}}}"
     if (kind, text) == ("symbol", "′"):
         return r"\text{’}"
@@ -138,7 +138,7 @@ _TYPST_GAPS = {"thin": "thin", "thick": "thick", "quad": "quad", "qquad": "wide"
 def _typst_sign(sign: str) -> str:
     if sign not in IN_LATEX:
         return ""
-    return f"\\{sign}" if sign.isascii() else sign
+    return f"\\{sign}" if sign.isascii() or sign in DELIMITERS else sign
 
 
 def _typst_leaf(kind: str, text: str) -> str:
@@ -154,7 +154,8 @@ def _typst_leaf(kind: str, text: str) -> str:
         return _TYPST_FONTS[kind] % " ".join(filter(str.isalnum, text))
     if kind in ("function", "limit"):
         return _TYPST_FONTS[kind] % typst_string(text)
-    return f'class("normal", {_TYPST_FONTS[kind] % typst_string(text)})'
+    # Unless shielded on both sides, a string gets a space on each.
+    return f'class("normal", #h(0pt);{_TYPST_FONTS[kind] % typst_string(text)}#h(0pt);)'
 
 
 def _typst_grid(layout: str, cells: Cells) -> str:

@@ -154,7 +154,7 @@ LATEX = ProsePrinter(
     lambda source: f"${maths.LATEX(source)}$",
     lambda code: rf"\texttt{{{latex_text(code)}}}",
     (r"\textbf{", "}"),
-    line_break=r"\leavevmode\newline{}",
+    line_break=r"\leavevmode\ \newline\mbox{}",  # the box keeps an indent; the space serves where no line can break
 )
 # Text goes in as string literals, so nothing in it is ever Typst markup.
 TYPST = ProsePrinter(
