@@ -284,9 +284,10 @@ def joined_products_as_sums(node, blocks_of):
         return node
     args = []
     for arg in node.args:
-        if node.op == "+" and arg.op == "·" and arg.args[1].op == "stack":
+        if arg.op == "·" and arg.args[1].op == "stack" and arg.args[0].op == "name":
             operands = arg.args[1].args
-            args += [Node("·", pair) for pair in zip(blocks_of(arg.args[0], operands), operands, strict=True)]
+            terms = [Node("·", pair) for pair in zip(blocks_of(arg.args[0], operands), operands, strict=True)]
+            args += terms if node.op == "+" else [Node("+", tuple(terms))]
         else:
             args.append(joined_products_as_sums(arg, blocks_of))
     return Node(node.op, tuple(args))
@@ -297,7 +298,7 @@ def with_blocks_apart(node):
     yield node
     for place, arg in enumerate(node.args if node.op not in ("number", "name") else ()):
         others = [[other] for other in with_blocks_apart(arg)][1:]
-        if node.op == "+" and arg.op == "·" and all(factor.op == "number" for factor in arg.args):
+        if node.op in ("+", "tanh") and arg.op == "·" and all(factor.op == "number" for factor in arg.args):
             matrix, column = (factor.args for factor in arg.args)
             others += [
                 [
@@ -306,6 +307,8 @@ def with_blocks_apart(node):
                 ]
                 for cut in range(1, len(column))
             ]
+        if node.op != "+":
+            others = [[Node("+", tuple(other))] if other[1:] else other for other in others]
         yield from (Node(node.op, (*node.args[:place], *other, *node.args[place + 1 :])) for other in others)
 
 
@@ -419,7 +422,9 @@ class Exercise:
         whole, start, blocks = self.known[matrix.args[0]], 0, []
         for operand in operands:
             end = start + len(value(operand, self.known, None))
-            letter = "x" if operand is operands[-1] else leaves(operand)[-1].args[0][0]
+            letter = leaves(operand)[-1].args[0][0]
+            if operand is operands[-1] and letter != "s":  # a layer's input is x, whatever gives it
+                letter = "x"
             blocks.append(matrix.args[0].replace("}", letter + "}", 1))
             self.known[blocks[-1]] = tuple(row[start:end] for row in whole)
             self.unrounded[blocks[-1]] = Node("number", self.known[blocks[-1]])

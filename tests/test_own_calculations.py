@@ -239,3 +239,13 @@ def test_sizes_are_drawn_for_counting(exam):
 def test_an_unknown_quantity_is_named(exam, ask, message):
     with pytest.raises(InputError, match=message):
         exam({"problem": GAUGE, "ask": ask})
+
+
+@pytest.mark.parametrize("name", ["course-quiz", "course-final", "other-courses"])
+def test_the_example_exams_are_drawn_and_their_keys_earn_full_marks(name, tmp_path):
+    quiz = generate(EXAMPLES / f"exams/{name}.toml", seed=1, versions=2)
+    first, second = stored(quiz.export(tmp_path / "q", ["md"]))["sheets"]
+    for ours, theirs in zip(first["exercises"], second["exercises"], strict=True):
+        assert ours != theirs or ours["parts"][0]["kind"] in ("open", "boolean", "choice")
+    marks = quiz.check(key_of(second), "B").parts
+    assert {marks[part["id"]].status for part in parts_of(second) if part["kind"] != "open"} == {"correct"}

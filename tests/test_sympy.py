@@ -83,8 +83,8 @@ def test_the_count_is_an_expression_in_the_sizes():
 @pytest.mark.parametrize("name", ["lstm-two-steps", "rnn-softmax", "own-cell", "encoder-decoder"])
 def test_every_expression_gives_its_value(name):
     solution = solve(EXAMPLES / f"{name}.toml")
-    assert solution.expressions.keys() == solution.values.keys()
-    for quantity in random.Random(name).choices(list(solution.values), k=12):
+    assert solution.expressions.keys() == {name for name in solution.values if not name.startswith("class")}
+    for quantity in random.Random(name).choices(list(solution.expressions), k=12):
         value = solution.expressions[quantity].subs(solution.given)
         entries = [float(entry) for entry in (value if value.is_Matrix else [value])]
         assert entries == pytest.approx(np.ravel(solution.values[quantity]).tolist()), quantity

@@ -58,7 +58,7 @@ def _options(part: OnlinePart) -> object:
 def _as_instruction(prompt: str, say: Callable[..., str]) -> str:
     """Makes a sentence of a prompt that is only a symbol: $h$ → Compute $h$."""
     pieces = prose.pieces(prompt)
-    if pieces[0].kind == pieces[-1].kind == "maths":
+    if [piece.kind for piece in pieces] == ["maths"]:
         return say("online.compute", name=prompt)
     return prompt
 
