@@ -114,6 +114,13 @@ def classes():
         yield "1,000 students, peak memory", f"{peak_megabytes(*thousand, 'thousand'):.0f} MB", "600 MB"
 
 
+def own_exams():
+    for name in ("own-calculations", "course-quiz", "course-final"):
+        exam = EXAMPLES / f"exams/{name}.toml"
+        yield f"`{name}.toml`, md", generating(exam, "--format", "md"), ""
+        yield "the same, 300 versions", generating(exam, "--format", "md", "--versions", 300, runs=1), ""
+
+
 def marking():
     cases = inputs.typed_cases()
 
@@ -187,7 +194,7 @@ def in_one_process():
     server.terminate()
 
 
-GROUPS = {group.__name__: group for group in (one_sheet, solving, classes, marking, in_one_process)}
+GROUPS = {group.__name__: group for group in (one_sheet, solving, classes, own_exams, marking, in_one_process)}
 
 if __name__ == "__main__":
     print(machine())

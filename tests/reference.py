@@ -350,7 +350,7 @@ def disagreements(solved, expected, tolerance=1e-9):
         if name in solved and name in expected:
             agrees = difference(solved[name], expected[name]) <= tolerance
         elif name in solved:
-            agrees = name.endswith("parameters")
+            agrees = name.endswith("parameters") or name.partition("(")[0] in ("y", "class")
         else:
             agrees = _may_be_left_out(name, solved, expected)
         if not agrees:

@@ -33,8 +33,7 @@ def exam(tmp_path):
     """Generates a quiz of these sections, and returns it with its stored sheets and its first key."""
 
     def made(*sections, **options):
-        (tmp_path / "exam.json").write_text(json.dumps({"section": sections}), encoding="utf-8")
-        quiz = generate(tmp_path / "exam.json", **{"seed": 1} | options)
+        quiz = generate({"section": list(sections)}, **{"seed": 1} | options)
         folder = quiz.export(tmp_path / str(len(list(tmp_path.iterdir()))), ["md"])
         return quiz, stored(folder)["sheets"], (folder / "teacher/key-A.md").read_text(encoding="utf-8")
 
@@ -219,6 +218,15 @@ def test_only_what_is_missing_is_drawn(exam):
     assert {(str(each["x"]), each["layers"][0]["weights"]["W"]) for each in drawn} == {("[[1], [2]]", 0.5)}
     assert len({json.dumps(each) for each in drawn}) == 5
     assert {"new(Wxh)", "new(Whh)", "new(bh)"} <= {part["quantity"] for part in parts_of(sheets[0])}
+
+
+def test_a_redraw_changes_only_that_exercise(exam):
+    sections = (DECAY | {"given": DECAY["given"] | {"C0": {"from": 1, "to": 999}}}, {"problem": GAUGE, "ask": "y(2)"})
+    before, *redrawn = (exam(*sections, redraw=numbers)[1][0]["exercises"] for numbers in ([], [1], [2]))
+    assert [[old == new for old, new in zip(before, after, strict=True)] for after in redrawn] == [
+        [False, True],
+        [True, False],
+    ]
 
 
 def test_sizes_are_drawn_for_counting(exam):

@@ -166,13 +166,16 @@ def test_every_topic_and_cell(tmp_path, topic, cell, lang, decimals):
     check_both(exported(tmp_path, topics=[topic], cells=[cell], lang=lang, decimals=decimals), tmp_path)
 
 
-@pytest.mark.parametrize("exam", sorted((EXAMPLES / "exams").glob("*.toml")), ids=lambda path: path.stem)
+# course-quiz has a tick-all question, whose platform marks test_own_questions.py checks.
+@pytest.mark.parametrize(
+    "exam", ["quiz-100-minutes", "final-exam", "course-final", "other-courses", "own-calculations"]
+)
 def test_the_example_exams(tmp_path, exam):
-    quiz = exported(tmp_path, exam, versions=3)
+    quiz = exported(tmp_path, EXAMPLES / f"exams/{exam}.toml", versions=3)
     check_both(quiz, tmp_path)
     settings, _ = read_qti(tmp_path / "teacher/qti.zip")
     assert settings["quiz_type"] == "assignment"
-    assert settings["time_limit"] == settings["qmd_timelimit"] == str(quiz.duration)
+    assert settings.get("time_limit") == settings.get("qmd_timelimit") == (quiz.duration and str(quiz.duration))
 
 
 def test_awkward_points_fit_moodles_weights(tmp_path):

@@ -1,8 +1,10 @@
 """`generate`: a quiz from a blueprint and options."""
 
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from os import fspath
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -20,7 +22,7 @@ from lstm_sym.quiz.sections import request_of
 
 
 def generate(
-    blueprint: FilePath | None = None,
+    blueprint: FilePath | dict[str, Any] | None = None,
     *,
     count: int | None = None,
     seed: int | str | None = None,
@@ -42,12 +44,16 @@ def generate(
     redraw: Sequence[int] = (),
     progress: Progress | None = None,
 ) -> Quiz:
-    """Draws a quiz. Each keyword overrides the blueprint; `count` or `topics` takes the place of its sections.
+    """Draws a quiz from a blueprint's file, or its contents as a dict.
 
+    Each keyword overrides the blueprint; `count` or `topics` takes the place of its sections.
     With neither, a sheet has 20 exercises, or as many as its topics have. `exclude` makes a make-up for earlier
     quizzes: an InputWarning names each exercise that could not differ from theirs.
     """
-    exam = read_blueprint(Path(blueprint)) if blueprint is not None else Blueprint()
+    if blueprint is None or isinstance(blueprint, dict):
+        exam, path = checked(deepcopy(blueprint or {}), Blueprint), None
+    else:
+        exam, path = read_blueprint(Path(blueprint)), Path(blueprint)
     options = {
         "seed": seed,
         "decimals": decimals,
@@ -71,7 +77,7 @@ def generate(
     overrides = {name: value for name, value in (("cell", as_list(cells)), ("difficulty", difficulty)) if value}
     chosen = [chosen_topic(name).name for name in split_names(topics)]
     sections = exam.section
-    places = [f"{blueprint}: section {number}" for number in range(1, len(sections) + 1)]
+    places = [f"{path}: section {number}" if path else f"section {number}" for number in range(1, len(sections) + 1)]
     if chosen or count is not None or not sections:
         # One section takes the place of the blueprint's, and by default has all their topics.
         if not chosen:
@@ -81,6 +87,6 @@ def generate(
     requests = []
     for section, place in zip(sections, places, strict=True):
         with located(place):
-            requests.append(request_of(section, Path(blueprint or "").parent, overrides, exam.notation))
+            requests.append(request_of(section, path.parent if path else Path(), overrides, exam.notation))
     owners = sheet_owners(exam)
     return Quiz(with_sheets(compose(exam, requests, places), owners, progress), formats=exam.formats)

@@ -87,7 +87,7 @@ def decoder_cell(cell: Cell, decoding: Decoding, activation: str, units: int, en
     ]
     return replace(
         cell,
-        declaration=replace(cell.declaration, title=f"Decoder ({cell.declaration.title})"),
+        declaration=replace(cell.declaration, title=f"{cell.declaration.title} Decoder"),
         equations=(*before, *recurrent, *after),
         weights=tuple(weights),
         lengths={**cell.lengths, "s": "n", "output": "k"},

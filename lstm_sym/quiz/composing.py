@@ -56,8 +56,8 @@ def compose(blueprint: Blueprint, requests: Sequence[Request], places: Sequence[
         quiz = replace(quiz, slots=make_up.renewed_slots())
         replan = make_up.replan
     for number in blueprint.redraw:
-        if not 1 <= number <= len(quiz.slots) or quiz.slots[number - 1].own:
-            raise InputError(f"redraw: {number} is not a generated exercise of this sheet, which has {len(quiz.slots)}")
+        if not 1 <= number <= len(quiz.slots) or not _can_be_redrawn(quiz.slots[number - 1]):
+            raise InputError(f"redraw: {number} is not a drawn exercise of this sheet, which has {len(quiz.slots)}")
         quiz.redraws.append((number, replan(final_slots(quiz)[number - 1], slot_requests[number - 1])))
     return replace(quiz, reference=reference(final_slots(quiz), quiz.say, blueprint.formula_sheet))
 
@@ -67,6 +67,10 @@ def _pictures(requests: Sequence[Request]) -> dict[str, bytes]:
     if sum(map(len, pictures.values())) > limits.PICTURE_BYTES_IN_ALL:
         raise InputError(f"a quiz's pictures may take at most {limits.PICTURE_BYTES_IN_ALL // 10**6} MB together")
     return pictures
+
+
+def _can_be_redrawn(slot: Slot) -> bool:
+    return not slot.own or slot.form in ("problem", "calculation")
 
 
 def _notation(blueprint: Blueprint, slots: Sequence[Slot]) -> Notation:

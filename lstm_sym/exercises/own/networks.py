@@ -262,7 +262,8 @@ def _conventions(draw: Draw, solved: Solved, question: StepQuestion) -> list[Tex
     if any(layer.kind == "dense" for layer in solved.problem.network.layers):
         notes.append(say("own.dense"))
     if any(value.scope for step in question.steps for value in (step.target, *step.reads)):
-        notes.append(say("own.scopes"))
+        has_directions = any(layer.bidirectional for layer in solved.problem.network.layers)
+        notes.append(say("own.scopes" if has_directions else "own.layer-numbers"))
     if any(isinstance(step.expression, Entry) for step in question.asked):
         notes.append(say("own.entry"))
     if training and stages != {"forward"}:
