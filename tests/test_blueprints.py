@@ -194,7 +194,7 @@ def test_points_are_shared_in_round_steps(points, weights, shares):
         ('[[section]]\nproblem = "absent.toml"', "absent.toml: cannot be read"),
         ('logo = "exam.toml"', "must be a PNG or JPEG"),
         ('paper = "a9"', "is not a4, letter or f4"),
-        ("redraw = [40]", "not a generated exercise"),
+        ("redraw = [40]", "not a drawn exercise"),
         ('versions = 2\nroster = "r.csv"', "not both"),
     ],
 )

@@ -257,3 +257,66 @@ def test_the_example_exams_are_drawn_and_their_keys_earn_full_marks(name, tmp_pa
         assert ours != theirs or ours["parts"][0]["kind"] in ("open", "boolean", "choice")
     marks = quiz.check(key_of(second), "B").parts
     assert {marks[part["id"]].status for part in parts_of(second) if part["kind"] != "open"} == {"correct"}
+
+
+@pytest.mark.parametrize(
+    ("given", "steps", "answers"),
+    [
+        ({"z": [-5.5, -5.5, -4.5]}, "p = softmax(z)", ["[0.2124, 0.2124, 0.5751]"]),
+        ({"g": [20, 16], "c": 5}, ["n = sqrt(sum(g^2))", "gc = g*c/n"], ["25.6125", "[3.904, 3.1232]"]),
+        ({"a": 13, "b": 8, "d": 11}, "c = a*b/d", ["9.4549"]),
+        ({"a": 1.8}, "c = a^29", ["25287310.89"]),
+        ({"n": 555}, "c = 4*n*(n + 3)", ["1,238,760"]),
+        ({"x": [2, 4, 18]}, ["mean = mean(x)", "bits = floor(log2(mean))"], ["8", "3"]),
+    ],
+)
+def test_honest_work_in_any_order_is_right(exam, given, steps, answers):
+    quiz, _, _ = exam({"given": given, "steps": steps})
+    result = quiz.check(dict(zip(("1a", "1b"), answers, strict=False)))
+    assert result.score == result.max_score
+
+
+@pytest.mark.parametrize(
+    ("given", "steps", "answers", "score"),
+    [
+        ({"x": 2, "y": -3}, ["a = x*y", "b = a + 3", "c = b*2", "d = c - x"], ["-4", "-1", "-2", "-4"], 3),
+        ({"x": 2, "y": 3}, ["a = y - x + 1", "b = a + 3", "c = b*2"], ["1", "4", "8"], 2),
+        ({"x": 2, "y": 3}, ["a = x*y", "b = a*x", "c = b*y"], ["0", "0", "0"], 0),
+        ({"x": 2, "y": 3}, ["a = x*y", "b = abs(a)", "c = max(b, x)"], ["7", "7", "7"], 0),
+        (
+            {"w": [-0.1, 0.2], "x": [2, 2], "b": 0.2},
+            ["z = w·x + b", "y = step(z)", "new = w + 0.1*(1 - y)*x"],
+            ["-0.4", "0", "[0.1, 0.4]"],
+            3,
+        ),
+    ],
+)
+def test_short_numbers_follow_through_but_fillers_do_not(exam, given, steps, answers, score):
+    quiz, _, _ = exam({"given": given, "steps": steps})
+    assert quiz.check(dict(zip(("1a", "1b", "1c", "1d"), answers, strict=False))).score == score
+
+
+@pytest.mark.parametrize(
+    ("given", "steps", "message"),
+    [
+        ({"w": 0.3}, ["g = w^10", "r = g*100000"], "raise `decimals`"),
+        ({"w": {"from": 0.3, "to": 0.5}}, "g = w^25", "g cannot be told from 0"),
+        ({"w": {"from": 0.1, "to": 0.9}}, "new = w - 0.0001*w", "new cannot be told from w"),
+        ({"z": [-6, 4, 5]}, ["p = softmax(z)", "L = -ln(p[1])"], "rounded to 0"),
+        ({"h1": 1, "h(1)": 2}, "a = h1 + h(1)", "printed alike"),
+    ],
+)
+def test_a_calculation_that_could_not_be_marked_fairly_is_refused(exam, given, steps, message):
+    with pytest.raises(InputError, match=message):
+        exam({"given": given, "steps": steps})
+
+
+def test_a_value_in_the_text_keeps_its_meaning(exam):
+    _, (sheet,), _ = exam({"given": {"x": -2, "y": 3}, "steps": "a = x^2", "text": "{x}^2, 2{y}, 3-{x}, and {x} alone"})
+    assert sheet["exercises"][0]["statement"][0]["text"] == "(−2)^2, 2(3), 3-(−2), and −2 alone"
+
+
+def test_a_step_that_is_added_to_hidden_ones_is_defined(exam):
+    steps = ["a = sigmoid(z)", "d = a*(1 - a)", "L = (a - 1)^2"]
+    _, (sheet,), _ = exam({"given": {"z": 0.4}, "steps": steps, "ask": ["d", "L"], "show_steps": False})
+    assert [block["chains"] for block in sheet["exercises"][0]["statement"] if "chains" in block] == [[["a", "σ(z)"]]]

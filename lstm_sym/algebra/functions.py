@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from decimal import Decimal
+from decimal import ROUND_FLOOR, Decimal
 from functools import partial, reduce
 from typing import ClassVar
 
@@ -122,6 +122,28 @@ class Absolute(Entrywise):
         return entry.copy_abs()
 
 
+class Floor(Entrywise):
+    __slots__ = ()
+    spelling, latex, ordinary = "floor", (r"\lfloor ", "", r"\rfloor"), sympy.floor
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        return entry.to_integral_value(ROUND_FLOOR)
+
+
+class Log2(Entrywise):
+    __slots__ = ()
+    spelling, latex = "log2", (r"\log_2(", "", ")")
+
+    @classmethod
+    def ordinary(cls, *args: sympy.Expr) -> sympy.Expr:
+        return sympy.log(args[0], 2)
+
+    @staticmethod
+    def of(entry: Decimal) -> Decimal:
+        return round(Log.of(entry) / Log.of(Decimal(2)), 60)  # so that log2(8) is exactly 3
+
+
 class UnitStep(ReluSlope):
     """1 above 0, and otherwise 0."""
 
@@ -179,7 +201,8 @@ class Softmax(Node):
 
 def _softmax(scores: Sequence[Decimal], rounding: Rounding) -> list[Decimal]:
     # Scores of a hand calculation stay as they are, so that their powers round as a student's do.
-    shift = 0 if 0 < max(scores) + 3 < 20 else max(scores)
+    is_by_hand = -20 < max(scores) < 17 and rounding.partial(Decimal(repr(math.exp(max(scores))))) > 0
+    shift = 0 if is_by_hand else max(scores)
     powers = [rounding.partial(Decimal(repr(math.exp(score - shift)))) for score in scores]
     total = sum(powers)
     return [rounding.result(power / total) for power in powers]

@@ -13,6 +13,7 @@ CONTEXT = Context(prec=80, rounding=ROUND_HALF_UP, Emax=300)
 
 # Units of the last decimal added to each side of an accepted range.
 MARGIN = 2
+_TEN_DIGITS = Decimal("1e-9")
 
 
 class RoundingMode(IntEnum):
@@ -100,7 +101,9 @@ class Span(NamedTuple):
 
 def accepted_span(results: Sequence[Array], decimals: int) -> Span:
     """The range that marking accepts: from the lowest to the highest of `results`, widened by MARGIN."""
-    margin = CONTEXT.multiply(MARGIN, unit(decimals))
+    largest = max(entry.copy_abs() for entry in results[0].entries)
+    # A calculator shows ten digits, however many decimals the sheet asks for.
+    margin = max(CONTEXT.multiply(MARGIN, unit(decimals)), rounded(CONTEXT.multiply(largest, _TEN_DIGITS), decimals))
     columns = list(zip(*(result.entries for result in results), strict=True))
     low = tuple(CONTEXT.subtract(rounded(min(column), decimals), margin) for column in columns)
     high = tuple(CONTEXT.add(rounded(max(column), decimals), margin) for column in columns)

@@ -87,6 +87,6 @@ def generate(
     requests = []
     for section, place in zip(sections, places, strict=True):
         with located(place):
-            requests.append(request_of(section, path.parent if path else Path(), overrides, exam.notation))
+            requests.append(request_of(section, path.parent if path else Path(), overrides, exam))
     owners = sheet_owners(exam)
     return Quiz(with_sheets(compose(exam, requests, places), owners, progress), formats=exam.formats)

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Mapping
 from decimal import Decimal
+from math import prod
 from typing import NamedTuple
 
 from lstm_sym import limits
@@ -23,11 +24,13 @@ _ENTRYWISE: dict[str, type[Node]] = {
     "sqrt": functions.SquareRoot,
     "exp": functions.Exponential,
     "ln": functions.Log,
+    "log2": functions.Log2,
     "abs": functions.Absolute,
+    "floor": functions.Floor,
     "step": functions.UnitStep,
 }
 _EXTREMES = {"max": functions.Largest, "min": functions.Smallest}
-FUNCTION_NAMES = (*_ENTRYWISE, *_EXTREMES, "sum", "softmax")
+FUNCTION_NAMES = (*_ENTRYWISE, *_EXTREMES, "sum", "mean", "softmax")
 _AS_PYTHON = str.maketrans(
     dict.fromkeys("·⋅∙•", "@")
     | dict.fromkeys("⊙∘×", "*")
@@ -63,7 +66,7 @@ def syntax_tree(text: str) -> ast.expr:
 def name_in(tree: ast.expr) -> Var | None:
     """The value that the tree names, as `C3` or `h(2)` does."""
     match tree:
-        case ast.Name(name) if name not in FUNCTION_NAMES:
+        case ast.Name(name):
             return var(checked_name(name))
         case ast.Call(ast.Name(name), [ast.Constant(int() as step)], []) if name not in FUNCTION_NAMES:
             return var(checked_name(name), step)
@@ -73,7 +76,7 @@ def name_in(tree: ast.expr) -> Var | None:
 def typed_name(text: str) -> Var:
     found = name_in(syntax_tree(text))
     if found is None:
-        raise InputError(f"'{text.strip()[:40]}' cannot be a name; use one like C3, W_q or h(2), and not a function's")
+        raise InputError(f"'{text.strip()[:40]}' cannot be a name; use one like C3, W_q or h(2)")
     return found
 
 
@@ -144,6 +147,8 @@ class Reader:
             raise InputError(f"{function}(…) takes one value; for several, write {function}([a; b])")
         if function == "sum":
             return Term(nodes.Total(node), ())
+        if function == "mean":
+            return Term(nodes.Quotient(nodes.Total(node), num(prod(shape))), ())
         if function == "softmax" and (not shape or shape[-1] == 1):
             raise InputError(f"softmax needs a vector, or a matrix with several columns, but has {described(shape)}")
         return Term(_ENTRYWISE.get(function, functions.Softmax)(node), shape)

@@ -3,7 +3,6 @@
 import ast
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
@@ -23,6 +22,7 @@ from lstm_sym.algebra.nodes import (
 )
 from lstm_sym.algebra.working import value_of
 from lstm_sym.calculations.expressions import Reader, Shape, common_shape, syntax_tree, typed_name
+from lstm_sym.calculations.orders import other_orders, rewritten_steps
 from lstm_sym.errors import InputError, located
 from lstm_sym.steps.general_mistakes import dot_product, no_softmax, swapped_activations
 from lstm_sym.steps.step import Mistake, Procedure, Step
@@ -57,7 +57,7 @@ def read_steps(texts: tuple[str, ...], given: Shapes) -> tuple[Procedure, Shapes
                 )
             shapes[target.key] = shape
             steps.append(Step(target, expression))
-    return Procedure(tuple(steps), tuple(_mistakes(steps, shapes))), tuple(shapes.items())
+    return Procedure(tuple(steps), tuple(_mistakes(steps, shapes)), other_orders(steps)), tuple(shapes.items())
 
 
 def _mistakes(steps: Sequence[Step], shapes: Mapping[str, Shape]) -> Iterator[Mistake]:
@@ -82,8 +82,7 @@ def _mistakes(steps: Sequence[Step], shapes: Mapping[str, Shape]) -> Iterator[Mi
         "ascent": _ascent,
     }
     for mistake, rule in rules.items():
-        wrong = ((step, step.expression.rewritten(rule)) for step in steps)
-        changes = {step.target.key: replace(step, expression=new) for step, new in wrong if new != step.expression}
+        changes = rewritten_steps(steps, rule)
         if changes and all(_shape_of(step.expression, shapes) == shapes[name] for name, step in changes.items()):
             yield Mistake(mistake, changes)
 

@@ -259,8 +259,14 @@ class _Expression:
         else:
             sign = "×"
         tight = type(node) is Multiplication and all(read.step is None for read in node.variables())
+        # A Σ would seem to take in the factors after it.
+        bracketed = [
+            isinstance(arg, MatrixProduct) or (isinstance(arg, nodes.Total) and place < len(node.args))
+            for place, arg in enumerate(node.args, 1)
+        ]
         return sign.join(
-            self.operand(arg, _ATOM if isinstance(arg, MatrixProduct) else _PRODUCT, tight) for arg in node.args
+            self.operand(arg, _ATOM if apart else _PRODUCT, tight)
+            for arg, apart in zip(node.args, bracketed, strict=True)
         )
 
     def base(self, base: Node) -> Maths:
@@ -291,4 +297,5 @@ class _Expression:
             return self.write(terms)
         if isinstance(terms, Num) and len(terms.value.entries) <= MOST_ENTRIES:
             return _Written(self.sum([nodes.num(Array((entry,), ())) for entry in terms.value.entries], " "), _SUM)
-        return _Written("Σ" + self.operand(terms, _MATRIX_PRODUCT), _MATRIX_PRODUCT)
+        text = f"({self.text(terms)})" if isinstance(terms, Var) else self.operand(terms, _MATRIX_PRODUCT)
+        return _Written(f"Σ{text}", _MATRIX_PRODUCT)

@@ -147,7 +147,8 @@ class OwnWork:
         """An earlier answer as later steps use it. The key stands in for what is missing or trivial."""
         part, value, share = self._answers[place]
         key = from_nested(part.answer)
-        if value is None or share == 1:
+        # In a lecturer's own calculation, 0 and ±1 are results like any other.
+        if value is None or share == 1 or self.exercise.steps:
             return key if value is None else value
         pairs = zip(value.entries, key.entries, strict=True)
         return Array(tuple(true if rounded(own, self.decimals) in _TRIVIAL else own for own, true in pairs), key.shape)

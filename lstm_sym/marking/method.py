@@ -92,6 +92,9 @@ class Evidence:
         size = entry.copy_abs()
         if _distance_from_trivial(entry) < _NEXT_TO_TRIVIAL:
             return True
+        if self.exercise.steps:
+            # A lecturer's own results are often short, and meet a number above by chance. Only an echo is a guess.
+            return place > 0 and set(_entries(self.answers[place - 1])) == {entry}
         if self.answers[place].kind.is_rounded and float(size) in self._printed_numbers:
             return True
         return any(size == earlier.copy_abs() for answer in self.answers[:place] for earlier in _entries(answer))

@@ -142,5 +142,5 @@ def _values_in(node: Node) -> list[Var]:
 
 def checked_name(name: str) -> str:
     if not _NAME.fullmatch(name):
-        raise InputError(f"'{name}' cannot be a name; use a letter, then letters and digits")
+        raise InputError(f"'{name}' cannot be a name; use a letter, then letters, digits and at most one _")
     return name

@@ -200,7 +200,8 @@ def _why_it_stays(slot: Slot) -> str:
     if "pool" in slot.own:
         return "has no unused question left; add some to its pool"
     if slot.own:
-        return f"is your own {slot.form if slot.form in ('problem', 'calculation') else 'question'}, which only you can change"
+        kind = slot.form if slot.form in ("problem", "calculation") else "question"
+        return f"is your own {kind}, which only you can change"
     name = f"({slot.topic}/{slot.form})"
     if slot.subject:
         return f"{name} has no unused fact left; allow its section another form, topic, cell or difficulty"

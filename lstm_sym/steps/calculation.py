@@ -3,7 +3,7 @@
 Setting an exercise and marking it both go through here, so they cannot disagree.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -20,15 +20,21 @@ class Calculation:
     steps: Sequence[Step]
     decimals: int
     mistakes: Sequence[Mistake] = ()
+    other_orders: Sequence[Mapping[str, Step]] = ()
 
     @classmethod
     def of(cls, procedure: Procedure, wanted: Iterable[str], known: Collection[str], decimals: int) -> "Calculation":
         """The part of a procedure that leads from the `known` values to the `wanted` ones."""
-        return cls(needed_steps(procedure.steps, wanted, known), decimals, procedure.mistakes)
+        return cls(needed_steps(procedure.steps, wanted, known), decimals, procedure.mistakes, procedure.other_orders)
 
     def traces_by_rounding_mode(self, known: Values) -> list[dict[str, Array]]:
         """Every value, by each honest way of rounding."""
-        return [trace(self.steps, known, rounding(mode, self.decimals)) for mode in RoundingMode]
+        traces = [trace(self.steps, known, rounding(mode, self.decimals)) for mode in RoundingMode]
+        for changes in self.other_orders:
+            steps = [changes.get(step.target.key, step) for step in self.steps]
+            with suppress(ArithmeticError):
+                traces.append(trace(steps, known, rounding(RoundingMode.EVERY_OPERATION, self.decimals)))
+        return traces
 
     def as_key(self, known: Values) -> dict[str, Array]:
         """Every value, as the key rounds it."""

@@ -55,3 +55,5 @@ class Procedure:
 
     steps: Sequence[Step]
     mistakes: Sequence[Mistake] = ()
+    # Steps whose products are done in another order, by name. These are right too, but round differently.
+    other_orders: Sequence[Mapping[str, Step]] = ()

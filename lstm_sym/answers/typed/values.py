@@ -150,6 +150,8 @@ def read_decimals(text: str, shape: tuple[int, ...], decimals: int, comma_first:
         spellings.append(_with_points(_without_phone_spaces(text)))
         if count == 1:
             spellings.append(_without_question_number(with_points))
+            if _THOUSANDS.fullmatch(text.removeprefix("-")):
+                spellings.append(_ungrouped(text))
         return _all_readings(spellings, arrays)
 
     with_minus, with_separator = dash_readings(statement_of(_not_a_date(text)))

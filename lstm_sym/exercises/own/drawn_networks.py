@@ -55,19 +55,19 @@ def completed(draw: Draw, file: ProblemFile, trains: bool, updates: bool) -> Pro
     first = network.layers[0]
     x = file.x
     if x is None:
-        if network.timesteps is None:
+        if network.timesteps is None and any(layer.kind != "dense" for layer in network.layers):
             raise InputError("to draw the input, give its length: input = {timesteps = …}")
         if first.kind == "embedding":
-            x = [draw.rng.between(0, first.inputs - 1) for _ in range(network.timesteps)]
+            x = [draw.rng.between(0, first.inputs - 1) for _ in range(network.timesteps or 1)]
         else:
-            x = inputs(draw, Sizes(first.inputs, first.units, network.timesteps))
+            x = inputs(draw, Sizes(first.inputs, first.units, network.timesteps or 1))
     layers = [
         _with_weights(draw, entry, network.layers[index], typed_in)
         for entry, index in zip(file.layers, last_layers, strict=True)
     ]
     file = replace(file, x=x, layers=layers)
     if file.targets is None and (trains or file.loss or file.learning_rate is not None):
-        file = replace(file, targets=_targets(draw, network))
+        file = replace(file, targets=_targets(draw, network, file.loss))
     if file.learning_rate is None and updates:
         file = replace(file, learning_rate=draw.rng.pick((0.1, 0.2, 0.5)))
     return file
@@ -91,12 +91,12 @@ def _with_weights(draw: Draw, entry: LayerEntry, layer: Layer, typed_in: Notatio
     return replace(entry, backward=whole(entry.backward)) if layer.bidirectional else entry
 
 
-def _targets(draw: Draw, network: Network) -> Typed:
+def _targets(draw: Draw, network: Network, loss: str | None) -> Typed:
     """Values that the last layer could give: one-hot for a softmax, and within the range of any other activation."""
     last = next(layer for layer in reversed(network.layers) if layer.cell)
 
     def row() -> list[float]:
-        if last.activation == "softmax":
+        if last.activation == "softmax" or (loss == "cross-entropy" and last.activation != "sigmoid"):
             right = draw.rng.between(1, last.width)
             return [1 if place == right else 0 for place in range(1, last.width + 1)]
         return [draw.rng.pick(_TARGETS.get(last.activation, _TARGETS["linear"])) for _ in range(last.width)]

@@ -5,6 +5,7 @@ from typing import Any
 
 from lstm_sym.errors import unknown
 from lstm_sym.files import checked
+from lstm_sym.quiz.blueprint import Blueprint
 from lstm_sym.quiz.planning import Request
 from lstm_sym.quiz.sections.generated import GeneratedSection, generated_request
 from lstm_sym.quiz.sections.pools import PoolSection, pool_request
@@ -12,7 +13,7 @@ from lstm_sym.quiz.sections.questions import QuestionSection, question_request
 from lstm_sym.quiz.sections.worked import CalculationSection, ProblemSection, calculation_request, problem_request
 
 
-def request_of(table: object, folder: Path, overrides: dict[str, Any], notation: str | None) -> Request:
+def request_of(table: object, folder: Path, overrides: dict[str, Any], exam: Blueprint) -> Request:
     """Checks one [[section]] of a blueprint, and turns it into a request for the planner.
 
     Its paths are relative to `folder`. `overrides` are options, which take the place of a generated section's keys.
@@ -23,9 +24,9 @@ def request_of(table: object, folder: Path, overrides: dict[str, Any], notation:
         if "question" in table:
             return question_request(checked(table, QuestionSection), folder)
         if "problem" in table:
-            return problem_request(checked(table, ProblemSection), folder, notation)
+            return problem_request(checked(table, ProblemSection), folder, exam.notation)
         if "steps" in table or "given" in table:
-            return calculation_request(checked(table, CalculationSection))
+            return calculation_request(checked(table, CalculationSection), exam.decimals)
         for key in table:
             if key not in GeneratedSection.__struct_fields__:
                 raise unknown("key", key, [*GeneratedSection.__struct_fields__, "question", "pool", "problem", "steps"])

@@ -7,7 +7,8 @@ import msgspec
 
 from lstm_sym import limits
 from lstm_sym.errors import InputError, located
-from lstm_sym.exercises.own.calculations import OwnCalculation, check_calculation
+from lstm_sym.exercises.own.calculations import check_calculation
+from lstm_sym.exercises.own.drawn_calculations import OwnCalculation
 from lstm_sym.exercises.own.networks import OwnProblem, check_problem
 from lstm_sym.files import read_table
 from lstm_sym.networks.cell_file import find_cell, stored_cell
@@ -48,7 +49,7 @@ class CalculationSection(_WorkedSection):
     minutes: Minutes | None = None
 
 
-def calculation_request(section: CalculationSection) -> Request:
+def calculation_request(section: CalculationSection, decimals: int) -> Request:
     steps, require = (_lines(each) for each in (section.steps, section.require))
     if not steps or max(len(steps), len(require)) > limits.OWN_STEPS:
         raise InputError(f'a calculation needs 1 to {limits.OWN_STEPS} `steps`, like steps = ["y = w*x + b"]')
@@ -64,7 +65,7 @@ def calculation_request(section: CalculationSection) -> Request:
         minutes=section.minutes,
         maths=section.maths,
     )
-    check_calculation(own)
+    check_calculation(own, decimals)
     return own_request(section, "calculation", own)
 
 
