@@ -196,7 +196,7 @@ MERGES = {
     "mul": lambda ahead, behind: ahead * behind,
     "ave": lambda ahead, behind: 0.5 * (ahead + behind),
 }
-_NOT_RECURRENT = ("embedding", "dense", "dropout", "repeat-vector")
+_NOT_RECURRENT = ("embedding", "dense", "dropout", "repeat-vector", "decoder")
 
 
 def prefixes(layers):
@@ -234,6 +234,7 @@ class _Run:
         flow = dict(enumerate(problem["x"], 1))
         if problem["layers"][0]["type"] != "embedding":
             flow = {step: self.array(row) for step, row in flow.items()}
+        self.encoded, self.last_states = [], {}  # of the latest recurrent layer, for a decoder
         for layer, prefix in zip(problem["layers"], prefixes(problem["layers"]), strict=True):
             flow = self.through(layer, prefix, flow)
         self.output = flow
@@ -260,6 +261,8 @@ class _Run:
         let = partial(self.let, prefix)
         if layer["type"] == "dropout":
             return flow
+        if layer["type"] == "decoder":
+            return self.decoded(layer, prefix)
         if layer["type"] == "repeat-vector":
             return dict.fromkeys(range(1, layer["times"] + 1), flow[None])
         if layer["type"] == "embedding":
@@ -292,6 +295,43 @@ class _Run:
         for step in sorted(flow, reverse=prefix.endswith("backward.")):
             cell(w, flow[step], dict(states), partial(let, step), options)
             outputs[step] = states["h"]
+        self.encoded, self.last_states = list(outputs.values()), states
+        return outputs
+
+    def context(self, kind, w, s, step):
+        """The encoder's states, each weighted by how it scores against s."""
+
+        def score(h):
+            if kind == "additive":
+                return reduce(add, w.va * tanh(w.Wa @ s + w.Ua @ h))
+            return reduce(add, s * (w.Wa @ h if kind == "general" else h))
+
+        alpha = self.let("", step, "alpha", softmax(self.let("", step, "score", Vector(map(score, self.encoded)))))
+        weighted = (h * weight for h, weight in zip(self.encoded, alpha, strict=True))
+        return self.let("", step, "context", reduce(add, weighted))
+
+    def decoded(self, layer, prefix):
+        """The outputs of a decoder that follows a recurrent layer of its own cell, read forwards."""
+        w, kind = self.weights_of(prefix, layer["weights"]), layer.get("attention")
+        attend = layer.get("attend", "before") if kind else None
+        reads = layer.get("reads", "both" if attend == "before" else "output")
+        states, outputs = dict(self.last_states), {}
+        y = self.array(layer.get("initial", {}).get("output", [0] * len(w.by)))
+
+        def let(step, name, *equation):
+            states[name] = self.let(*(("", step, "s") if name == "h" else (prefix, step, name)), *equation)
+            return states[name]
+
+        for step in range(1, layer["steps"] + 1):
+            c = self.context(kind, w, states["h"], step) if attend == "before" else self.encoded[-1]
+            x = {"output": y, "context": c, "both": Vector([*y, *c])}[reads]
+            CELLS[layer["cell"]](w, x, dict(states), partial(let, step), {"reset_after": layer.get("reset_after")})
+            s = states["h"]
+            if attend == "after":
+                c = self.context(kind, w, s, step)
+                s = self.let("", step, "stilde", w["Wc[context]"] @ c + w["Wc[s]"] @ s, tanh)
+            y = self.let("", step, "output", w.Why @ s + w.by, ACTIVATIONS[layer.get("activation", "linear")])
+            outputs[step] = y
         return outputs
 
     def loss(self):

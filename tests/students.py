@@ -241,6 +241,17 @@ def _cell_count(layer, m, framework, mistake):
     return sets * n * (m + recurrent + biases) + extra
 
 
+def _decoder_count(layer, framework):
+    """With its dense layer and its attention. No mistakes are simulated in it."""
+    n, k, score, is_luong = layer["units"], layer["outputs"], layer.get("attention"), layer.get("attend") == "after"
+    reads = layer.get("reads", "both" if score and not is_luong else "output")
+    cell = _cell_count(
+        layer | {"type": layer["cell"]}, {"output": k, "context": n, "both": k + n}[reads], framework, None
+    )
+    scoring = {"general": n * n, "additive": 2 * n * n + n}.get(score, 0)
+    return cell + scoring + (2 * n * n if is_luong else 0) + (n + 1) * k
+
+
 def _counts(problem, mistake):
     layers = [layer for layer in problem["layers"] for _ in range(layer.get("num_layers", 1))]
     m, counts = problem["input"].get("features"), {}
@@ -251,6 +262,11 @@ def _counts(problem, mistake):
         elif layer["type"] == "dense":
             is_unbiased = mistake == "no-bias" or (mistake == "no-output-bias" and place == len(layers))
             count = (m + (layer.get("bias", True) and not is_unbiased)) * n
+        elif layer["type"] == "conv2d":
+            n = layer["filters"]
+            count = n * (layer["kernel"] ** 2 * m + 1)
+        elif layer["type"] == "decoder":
+            count, n = _decoder_count(layer, problem.get("framework")), layer["outputs"]
         elif "units" in layer:
             ways = 2 if layer.get("bidirectional") else 1
             count = ways * _cell_count(layer, m, problem.get("framework"), mistake)

@@ -3,14 +3,15 @@
 from lstm_sym.document.blocks import Block
 from lstm_sym.document.cell_equations import listed_values
 from lstm_sym.document.diagrams.unfolded import many_to_many_figure, unfolded_figure
-from lstm_sym.exercises.forms import Draw, Form, Topic, diagram_fact
+from lstm_sym.exercises.decoding import DIAGRAM_FACT, figures, plain_network
+from lstm_sym.exercises.forms import HARD, Draw, Form, Topic, diagram_fact
 from lstm_sym.exercises.model import Criterion, Exercise, Part
 from lstm_sym.exercises.topics.formula import factor_subject, like_sets
 from lstm_sym.networks.cell import Declaration, build_cell
 
 
 def _open(draw: Draw, name: str, minutes: int, solution: list[Block], **values: object) -> Exercise:
-    entry, values = draw.say.entry(f"explain.{name}"), values | {"title": draw.title}
+    entry, values = draw.say.entry(name), values | {"title": draw.title}
     rubric = [Criterion(1, draw.say.fill(text, **values)) for text in entry["rubric"]]
     prompt, answer = (draw.say.fill(entry[key], **values) for key in ("ask", "answer"))
     return Exercise(
@@ -23,13 +24,13 @@ def _open(draw: Draw, name: str, minutes: int, solution: list[Block], **values: 
 def factor(draw: Draw) -> Exercise:
     sets = like_sets(draw.cell)
     assert sets is not None
-    return _open(draw, "factor", 4, [], sets=len(sets.owners), names=listed_values(sets.owners, draw.say))
+    return _open(draw, "explain.factor", 4, [], sets=len(sets.owners), names=listed_values(sets.owners, draw.say))
 
 
 def unfolded(draw: Draw) -> Exercise:
     return _open(
         draw,
-        "unfolded",
+        "explain.unfolded",
         5,
         [unfolded_figure(draw.general, 3, draw.say)],
         states=listed_values(draw.general.states, draw.say),
@@ -39,7 +40,13 @@ def unfolded(draw: Draw) -> Exercise:
 def many_to_many(draw: Draw) -> Exercise:
     """Asks for a drawing of a network with an output at every timestep, and with its biases."""
     figure = many_to_many_figure(draw.general, 3, draw.say)
-    return _open(draw, "many-to-many", 6, [figure], states=listed_values(draw.general.states, draw.say))
+    return _open(draw, "explain.many-to-many", 6, [figure], states=listed_values(draw.general.states, draw.say))
+
+
+def encoder_and_decoder(draw: Draw) -> Exercise:
+    """Asks for a drawing of an encoder and its decoder, with attention at the hard level."""
+    name, attention = ("attention.draw", "dot") if draw.level == HARD else ("decoder-topic.draw", None)
+    return _open(draw, name, 7, list(figures(plain_network(draw, attention=attention), draw)))
 
 
 def _has_states_and_biases(declaration: Declaration) -> bool:
@@ -48,7 +55,7 @@ def _has_states_and_biases(declaration: Declaration) -> bool:
 
 
 def vanishing(draw: Draw) -> Exercise:
-    return _open(draw, "vanishing", 6, [])
+    return _open(draw, "explain.vanishing", 6, [])
 
 
 TOPIC = Topic(
@@ -73,6 +80,12 @@ TOPIC = Topic(
             many_to_many,
             suits=_has_states_and_biases,
             subjects=lambda cell, level: [f"{cell.name}:many-to-many-diagram"],
+        ),
+        Form(
+            "decoder",
+            encoder_and_decoder,
+            suits=lambda cell: bool(build_cell(cell).states),
+            subjects=lambda cell, level: [DIAGRAM_FACT],
         ),
     ],
     place=11,

@@ -1,0 +1,191 @@
+"""Decoders with no attention: their count, their outputs by hand, their formulas and their picture."""
+
+from lstm_sym.algebra.functions import Softmax
+from lstm_sym.algebra.nodes import Addition, MatrixProduct, Var, var
+from lstm_sym.document.blocks import Paragraph, Text
+from lstm_sym.document.cell_equations import decoder_notes
+from lstm_sym.document.diagrams.decoder import decoder_figure
+from lstm_sym.exercises.calculating import StepQuestion, states_and_outputs
+from lstm_sym.exercises.counting import described
+from lstm_sym.exercises.decoding import (
+    DIAGRAM_FACT,
+    count_exercise,
+    counted_network,
+    encoder_decoder,
+    encoder_values,
+    figures,
+    hand_exercise,
+    plain_network,
+    solved_with,
+    with_numbers,
+)
+from lstm_sym.exercises.forms import EASY, HARD, MEDIUM, Draw, Form, Topic
+from lstm_sym.exercises.model import Exercise
+from lstm_sym.exercises.parts import choice
+from lstm_sym.networks.cell import Declaration, build_cell
+from lstm_sym.networks.layer_entry import LayerEntry
+from lstm_sym.networks.problem import InputSizes, ProblemFile
+
+_OUTPUT_FACT = "decoder:output-formula"
+_MODEL_FACTS = ("samples", "generates", "trains", "stops")
+
+
+def count(draw: Draw) -> Exercise:
+    """Asks for the parameters of an encoder and its decoder."""
+    reads = draw.plan.pick(("context", "both")) if draw.level == HARD else "output"
+    problem = counted_network(draw, reads=reads)
+    assert problem.input is not None
+    intro = draw.say("own.reads", m=problem.input.features)
+    notes = [] if reads == "output" else [draw.say("decoder-topic.fixed-context")]
+    return count_exercise(draw, problem, intro, notes, draw.say("decoder-topic.why-count"))
+
+
+def one_to_many(draw: Draw) -> Exercise:
+    """Asks for the parameters of a decoder that describes a picture, and of the convolutions before it."""
+    say, channels = draw.say, draw.size("m", (1, 2, 3))
+    units = draw.size("n", range(2, 6 if draw.level == MEDIUM else 17), [channels])
+    outputs = draw.size("k", range(5, 21), [units])
+    filters = (draw.rng.between(1, 4), units)
+    layers = [LayerEntry("conv2d", filters=number, kernel=draw.rng.between(2, 3)) for number in filters]
+    decoder = LayerEntry("decoder", units, cell=draw.layer_type, outputs=outputs, activation="softmax")
+    problem = ProblemFile(input=InputSizes(features=channels), layers=[*layers, decoder])
+    intro, why = say("own.reads-picture", m=channels), say("decoder-topic.why-one-to-many")
+    return count_exercise(draw, problem, intro, [say("decoder-topic.pooled")], why)
+
+
+def outputs_by_hand(draw: Draw) -> Exercise:
+    """Gives the encoder's last states, and asks for the decoder's states and outputs."""
+    say, is_gated = draw.say, bool(draw.general.gates)
+    units = draw.plan.pick(draw.pinned.get("n", [1 if is_gated or draw.level == EASY else 2]))
+    outputs = draw.plan.pick(draw.pinned.get("k", [2 if draw.level == HARD else 1]))
+    steps = draw.plan.pick(draw.pinned.get("T", [2 if is_gated and draw.level == EASY else 3]))
+    activation = "linear" if outputs == 1 else "softmax"
+    problem = with_numbers(
+        draw, encoder_decoder(draw, 2, units, 2, outputs=outputs, steps=steps, activation=activation)
+    )
+    solved = solved_with(draw, problem)
+    given, network = encoder_values(solved), solved.problem.network
+    question = StepQuestion(draw, solved, [name for name in states_and_outputs(solved) if name not in given], given)
+    statement = [
+        Paragraph(say("decoder-topic.encoded", T=2)),
+        described(network.layers, say),
+        *decoder_notes(network, say),
+    ]
+    return hand_exercise(problem, question, statement, say("decoder-topic.why-outputs"))
+
+
+def _output_options(draw: Draw, step: int) -> tuple[Text, list[tuple[Text, str]]]:
+    """The right formula of y(step), then two slips, alone and together."""
+
+    def option(name: str, time: int) -> Text:
+        net = Addition(MatrixProduct(var("Why"), var(name, time)), var("by"))
+        return f"${draw.say.maths.write(Softmax(net))}$"
+
+    encoded = draw.general.output
+    wrong = [(option("s", step - 1), "wrong-step"), (option(encoded, step), ""), (option(encoded, step - 1), "")]
+    return option("s", step), wrong
+
+
+def _state_options(draw: Draw, step: int) -> tuple[Text, list[tuple[Text, str]]]:
+    """The right formula of s(step), then two slips, alone and together."""
+    maths, last = draw.say.maths, var(draw.general.output, 3)
+
+    def option(read: Var, state: Var | None) -> Text:
+        return f'$"{draw.say("figure.cell-box")}"({maths.symbol(read)}, {maths.symbol(state) if state else 0})$'
+
+    fed_back, encoders_input = var("output", step - 1), var("x", step)
+    state, slipped, slip = (last, None, "zero-start") if step == 1 else (var("s", step - 1), last, "wrong-state")
+    wrong = [(option(fed_back, slipped), slip), (option(encoders_input, state), "wrong-state")]
+    return option(fed_back, state), [*wrong, (option(encoders_input, slipped), "")]
+
+
+def which_formula(draw: Draw) -> Exercise:
+    """Asks which formula gives an output, or a state, at one timestep."""
+    say, is_output = draw.say, draw.subject == _OUTPUT_FACT
+    step = 1 if draw.subject.endswith("first-state") else draw.rng.between(2, 3)
+    right, wrong = (_output_options if is_output else _state_options)(draw, step)
+    words = [say("decoder-topic.setting", title=draw.title)]
+    words.append(
+        say("decoder-topic.softmax-output" if is_output else "decoder-topic.cell-function", cell=say("figure.cell-box"))
+    )
+    asked = say.maths.in_prose(var("output" if is_output else "s", step))
+    return Exercise(
+        minutes=2,
+        statement=[Paragraph(" ".join(words))],
+        parts=[choice(draw, say("decoder-topic.ask-formula", name=asked), right, wrong)],
+        solution=list(figures(plain_network(draw), draw)),
+        why=say("decoder-topic.why-outputs"),
+    )
+
+
+def language_model(draw: Draw) -> Exercise:
+    """Asks what a language model samples, reads next, or stops at."""
+    say = draw.say
+    entry = say.entry(f"decoder-topic.model.{draw.subject.rpartition(':')[2]}")
+    right, *wrong = map(say.fill, entry["options"])
+    return Exercise(minutes=1, parts=[choice(draw, say.fill(entry["ask"]), right, wrong)], why=say.fill(entry["why"]))
+
+
+def label_picture(draw: Draw) -> Exercise:
+    """Asks what belongs at the numbered places of the unfolded picture."""
+    say, cell, network = draw.say, draw.general, plain_network(draw)
+    others = [name for name in cell.states if name != cell.output]
+    carried = ["s" if name == cell.output else name for name in cell.states]
+    values = {
+        "x(2)": [var("x", 2)],
+        "h(3)": [var(name, 3) for name in (cell.output, *others)],
+        "reads(2)": [var("output", 1)],
+        "s(1)": [var(name, 1, "" if name == "s" else network.scopes[1][0]) for name in carried],
+        "output(2)": [var("output", 2)],
+    }
+    places = draw.rng.shuffled(values)
+    options = ["$" + ", ".join(map(say.maths.symbol, values[place])) + "$" for place in places]
+    parts = [
+        choice(draw, say("equations.ask-label", number=number), option, draw.rng.shuffled(options))
+        for number, option in enumerate(options[:-1], 1)  # the last would follow from the others
+    ]
+    numbered = decoder_figure(network, say, {place: f"({number})" for number, place in enumerate(places, 1)})
+    assert numbered is not None
+    return Exercise(
+        minutes=3,
+        statement=[Paragraph(say("equations.label")), numbered],
+        parts=parts,
+        solution=list(figures(network, draw)),
+        why=say("decoder-topic.why-outputs"),
+    )
+
+
+def _state_facts(cell: Declaration, level: int) -> list[str]:
+    general = build_cell(cell)
+    return ["decoder:first-state", "decoder:later-state"] if general.output in general.states else []
+
+
+TOPIC = Topic(
+    "decoder",
+    [
+        Form("count", count),
+        Form("outputs", outputs_by_hand, prints=lambda cell: [_OUTPUT_FACT]),
+        Form("one-to-many", one_to_many, [MEDIUM, HARD]),
+        Form("state-formula", which_formula, subjects=_state_facts, cells=lambda cell: []),
+        # Only by name: it would keep `outputs` off the sheet, since that prints the formula.
+        Form("output-formula", which_formula, (), subjects=lambda cell, level: [_OUTPUT_FACT], cells=lambda cell: []),
+        Form(
+            "language-model",
+            language_model,
+            subjects=lambda cell, level: [f"decoder:{name}" for name in _MODEL_FACTS],
+            cells=lambda cell: [],
+        ),
+        Form(
+            "label",
+            label_picture,
+            [EASY, MEDIUM],
+            lambda cell: bool(build_cell(cell).states),
+            lambda cell, level: [DIAGRAM_FACT],
+            cells=lambda cell: [],
+        ),
+    ],
+    place=10,
+    is_by_hand=True,
+    needs_notation_note=True,
+    is_helped_by_equations=True,
+)
