@@ -44,7 +44,9 @@ class _Route(NamedTuple):
 def _route(procedure: Procedure, quantity: str, known: frozenset[str], decimals: int) -> _Route:
     calculation = Calculation.of(procedure, [quantity], known, decimals)
     return _Route(
-        calculation, list(calculation.mistaken()), frozenset(read.key for read in inputs_of(calculation.steps))
+        calculation,
+        list(calculation.mistaken_from(known)),
+        frozenset(read.key for read in inputs_of(calculation.steps)),
     )
 
 

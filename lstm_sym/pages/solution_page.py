@@ -7,6 +7,7 @@ from lstm_sym.derivation.count import shares_letters
 from lstm_sym.derivation.solution import Solved
 from lstm_sym.document.blocks import Block, Chains, Document, Heading, Paragraph
 from lstm_sym.document.cell_equations import decoder_notes
+from lstm_sym.document.diagrams.decoder import decoder_figure
 from lstm_sym.document.messages import Messages
 from lstm_sym.document.shown_weights import joined_matrices
 from lstm_sym.document.worked_count import folds_by_matrix, layer_table, worked_by_matrix, worked_count
@@ -19,6 +20,8 @@ def solution_page(solved: Solved, say: Messages) -> Document:
     if cells := solved.problem.network.cells:
         say = say.about_output(cells[0].output)
     blocks = _count(solved, say)
+    if figure := decoder_figure(solved.problem.network, say):
+        blocks.append(figure)
     if solved.unrolled.steps:
         network = solved.problem.network
         blocks += [

@@ -63,7 +63,8 @@ def _counted_layer(exercise: Exercise) -> set[str]:
     problem = exercise.problem
     if not problem or "x" in problem:
         return set()
-    return {f"{problem['input'].get('features')} {problem['layers'][0]['units']}"}
+    first = problem["layers"][0]
+    return {f"{problem['input'].get('features')} {first.get('units') or first['filters']}"}
 
 
 def sheet_digests(exercise: Exercise, slot: Slot) -> set[str]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.nodes import Values
 from lstm_sym.algebra.rounding import RoundingMode, Span, accepted_span, rounding
-from lstm_sym.steps.selection import needed_steps
+from lstm_sym.steps.selection import inputs_of, needed_steps
 from lstm_sym.steps.step import Mistake, Procedure, Step
 from lstm_sym.steps.trace import trace
 
@@ -54,8 +54,14 @@ class Calculation:
             if steps != list(self.steps):
                 yield mistake.id, Calculation(steps, self.decimals)
 
+    def mistaken_from(self, known: Collection[str]) -> Iterator[tuple[str, "Calculation"]]:
+        """Like `mistaken`, without the mistakes that read a value which the student does not have."""
+        for mistake, calculation in self.mistaken():
+            if all(each.key in known for each in inputs_of(calculation.steps)):
+                yield mistake, calculation
+
     def mistaken_keys(self, known: Values) -> Iterator[tuple[str, Values]]:
         """What the key would print after each mistake. A mistake that leads to ln 0 has no result."""
-        for mistake, calculation in self.mistaken():
+        for mistake, calculation in self.mistaken_from(known):
             with suppress(ArithmeticError):
                 yield mistake, calculation.as_key(known)

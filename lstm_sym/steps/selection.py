@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from lstm_sym.algebra.arranging import Columns
+from lstm_sym.algebra.arranging import Columns, Joined
 from lstm_sym.algebra.nodes import MatrixProduct, Negated, Node, Transposed, Values, Var
 from lstm_sym.algebra.working import value_of
 from lstm_sym.steps.step import Step
@@ -31,7 +31,10 @@ def with_shared_steps(steps: Sequence[Step], asked: Collection[str]) -> list[Ste
     for step in reversed(steps):
         key = step.target.key
         reaches = feeds.get(key, set())
-        only_arranges = isinstance(step.expression, Var | Columns)
+        # These only rearrange values: the encoder's states side by side, or a decoder's joined input x.
+        only_arranges = isinstance(step.expression, Var | Columns) or (
+            isinstance(step.expression, Joined) and step.target.name == "x"
+        )
         if key in asked or (len(reaches) > 1 and not only_arranges):
             chosen.append(step)
             reaches = {key}

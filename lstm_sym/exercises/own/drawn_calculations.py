@@ -11,7 +11,7 @@ import msgspec
 from lstm_sym import limits
 from lstm_sym.algebra.arrays import Array
 from lstm_sym.algebra.nodes import Values, Var
-from lstm_sym.algebra.rounding import EXACT, RoundingMode, unit
+from lstm_sym.algebra.rounding import EXACT, RoundingMode, fixed, unit
 from lstm_sym.calculations.expressions import described, typed_name
 from lstm_sym.calculations.givens import Given, read_given
 from lstm_sym.calculations.steps import read_condition, read_steps
@@ -118,7 +118,8 @@ class CheckedCalculation:
         except ArithmeticError:
             return "a value is rounded to 0 and then divided by, or its ln is taken"
         for name in (step.target.key for step in with_shared_steps(calculation.steps, self.asked)):
-            true, span = traces[RoundingMode.NOTHING][name], calculation.span(name, traces)
+            # Past 15 decimals there is only the noise of computing σ and tanh.
+            true, span = fixed(traces[RoundingMode.NOTHING][name], 15), calculation.span(name, traces)
             if span.width() > max(_WIDE_UNITS * unit(decimals), max(map(abs, true.entries)) / _WIDE_SHARE):
                 return f"honest ways of rounding disagree about {name}"
             if any(true.entries) and all(span.admits(true.each(lambda entry: entry * 0))):

@@ -15,6 +15,7 @@ from lstm_sym.derivation.quantities import has_entry, named_outputs, predicted_c
 from lstm_sym.derivation.solution import Solved, solve_problem
 from lstm_sym.document.blocks import Block, Paragraph, Text
 from lstm_sym.document.cell_equations import decoder_notes
+from lstm_sym.document.diagrams.decoder import decoder_figure
 from lstm_sym.document.messages import messages
 from lstm_sym.document.own_text import own_blocks
 from lstm_sym.document.worked_count import worked_count
@@ -213,6 +214,8 @@ def own_problem(draw: Draw) -> Exercise:
             layer_parts(counts, say), {name.replace(" ", ""): value for name, value in own.points.items()}
         )
         solution = worked_count(counts, say)
+    if figure := decoder_figure(network, say):
+        solution.insert(0, figure)
     minutes = 1 + len(parts)
     if _computes(own, file):
         file, asked, question = _question(draw, own, file)
