@@ -91,7 +91,9 @@ def _misread(exercise, random):
     """With another input or size, such as a classmate's sheet may well have."""
     exercise = copy.deepcopy(exercise)
     problem = exercise["problem"]
-    if "x" in problem:
+    if problem["layers"][0]["type"] == "embedding" and "x" in problem:
+        problem["x"].reverse()
+    elif "x" in problem:
         problem["x"][0][0] = random.choice([1, 2, 0.5, 1.5, -1, -0.5])
     else:
         next(layer for layer in problem["layers"] if "units" in layer)["units"] = random.choice(

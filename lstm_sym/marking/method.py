@@ -80,6 +80,8 @@ class Evidence:
         if _any_with_both(right, hard_to_guess) or (any(hard_to_guess) and answer.known_mistakes):
             return Shows.OWN_SHEET
         if _any_with_both(answer.follows, hard_to_guess) or (any(hard_to_guess) and answer.own_mistakes):
+            if (kind.part.quantity or "").startswith("new("):
+                return Shows.NOTHING  # W − η×gradient can be had from any invented gradient, for every weight
             # Whatever follows from a tiny number is tiny, so it is hit by luck too often to vouch for the rest.
             is_tiny = all(_distance_from_trivial(entry) < _TIMES * _FILLER_REACH for entry in entries)
             return Shows.NOTHING if is_tiny and self._has_filler_before(place) else Shows.METHOD
