@@ -273,7 +273,8 @@ def width(tree: Tree) -> float:
             total += _command_width(element)
         else:
             below = 0.42 * len(element.label) + 0.6 * width(element.step)
-            above = 0.7 * width(element.power) + 0.7 * len(element.tag) + 0.75 * width(element.raised_step)
+            tag = 0.7 * len(element.tag) + 0.3 if element.tag else 0  # with its brackets
+            above = 0.7 * width(element.power) + tag + 0.75 * width(element.raised_step)
             total += width((element.base,)) + max(below, above)
     return total
 
