@@ -129,6 +129,11 @@ class Var(Node):
         """The `grad`, `net` or `new` of this quantity."""
         return var(self.name, self.step, self.scope, (*self.roles, role))
 
+    @property
+    def is_entry(self) -> bool:
+        """Whether it was made by `entry`."""
+        return bool(self.roles) and self.roles[-1].startswith("[")
+
     def entry(self, *places: int) -> "Var":
         """One entry of this quantity, counted from 1: h(2)[1]."""
         return self.under(f"[{','.join(map(str, places))}]")

@@ -33,7 +33,7 @@ class _WithEntries(dict[str, Any]):
 
     def __missing__(self, name: str) -> Any:
         whole, places = split_entry(name.replace(" ", ""))
-        if whole not in self or not places or not has_entry(from_nested(self[whole]), places):
+        if whole not in self or not places or not has_entry(from_nested(self[whole]).shape, places):
             raise KeyError(name)
         return reduce(lambda value, place: value[place - 1], places, self[whole])
 

@@ -30,10 +30,9 @@ def split_entry(name: str) -> tuple[str, tuple[int, ...]]:
     return (found[1], tuple(int(place) for place in found.groups()[1:] if place)) if found else (name, ())
 
 
-def has_entry(value: Array, places: Sequence[int]) -> bool:
-    return len(places) == len(value.shape) and all(
-        1 <= at <= most for at, most in zip(places, value.shape, strict=True)
-    )
+def has_entry(shape: Sequence[int], places: Sequence[int]) -> bool:
+    """Whether an array of this shape has an entry at these places, counted from 1."""
+    return len(places) == len(shape) and all(1 <= at <= most for at, most in zip(places, shape, strict=True))
 
 
 def step_name(name: str, aliases: Mapping[str, Var]) -> str:

@@ -99,7 +99,7 @@ class Writer:
 
     def _symbol(self, quantity: Var, relative: bool = False, inline: bool = False, step: Maths | None = None) -> Maths:
         """`step` is printed in place of the variable's own."""
-        if quantity.roles and quantity.roles[-1].startswith("["):
+        if quantity.is_entry:
             whole = var(quantity.name, quantity.step, quantity.scope, quantity.roles[:-1])
             return self.entry_of(self._symbol(whole, relative, inline, step), quantity.roles[-1][1:-1].split(","))
         symbol = self.notation.symbol(quantity.name, quantity.step is None)

@@ -89,14 +89,14 @@ def own_calculation(draw: Draw) -> Exercise:
     shown = [
         step
         for step in (question.steps if own.show_steps else needed_steps(question.steps, added))
-        if not step.target.roles
+        if not step.target.is_entry
     ]
     # Equations need every name, even one that the text gives only as a number.
     listed = [each for each in question.inputs if shown or each.key not in told]
     if shown:
         statement.append(Chains([[say.maths.symbol(step.target), say.maths.write(step.expression)] for step in shown]))
     words = [
-        *_notes(question, [*shown, *(step for step in question.steps if step.target.roles)]),
+        *_notes(question, [*shown, *(step for step in question.steps if step.target.is_entry)]),
         say("backprop.compute"),
     ]
     statement.append(Paragraph(" ".join([*words, say("given")] if listed else words)))

@@ -16,7 +16,7 @@ from lstm_sym.calculations.expressions import described, typed_name
 from lstm_sym.calculations.givens import Given, read_given
 from lstm_sym.calculations.steps import read_condition, read_steps
 from lstm_sym.calculations.symbols import AS_TYPED
-from lstm_sym.derivation.quantities import split_entry, with_entries
+from lstm_sym.derivation.quantities import has_entry, split_entry, with_entries
 from lstm_sym.document.maths import writer_for
 from lstm_sym.errors import InputError, located, unknown
 from lstm_sym.exercises.forms import Stream
@@ -46,7 +46,6 @@ class CheckedCalculation:
     """A calculation whose names and shapes fit together. Making one raises InputError if they do not."""
 
     def __init__(self, own: OwnCalculation) -> None:
-        self.own = own
         self.givens: dict[str, Given] = {}
         for name, typed in own.given.items():
             with located(f"given '{name[:40]}'"):
@@ -70,9 +69,7 @@ class CheckedCalculation:
         if name.key not in self._step_names:
             raise unknown("step", whole, self._step_names)
         shape = self._shapes[name.key]
-        if places and (
-            len(places) != len(shape) or not all(1 <= at <= most for at, most in zip(places, shape, strict=True))
-        ):
+        if places and not has_entry(shape, places):
             raise InputError(f"ask '{typed}': {name.key} is {described(shape)}, and entries are counted from 1")
         return (name.entry(*places) if places else name).key
 
@@ -93,7 +90,7 @@ class CheckedCalculation:
     def _fault(self, known: Values) -> str:
         """Why these numbers will not do at any precision, or nothing if they will."""
         values = dict(known)
-        for step in (step for step in self.procedure.steps if not step.target.roles):
+        for step in (step for step in self.procedure.steps if not step.target.is_entry):
             place = f"step '{self._texts[step.target.key]}'"
             try:
                 values = trace([step], values, EXACT)

@@ -90,7 +90,7 @@ class _Asked:
         else:
             keys = [(each.entry(*places) if places else each).key for each in self._steps_named(whole)]
             found = dict(zip(keys, keys, strict=True))
-        if places and not all(has_entry(self._solved.key[_whole(name)], places) for name in found):
+        if places and not all(has_entry(self._solved.key[_whole(name)].shape, places) for name in found):
             raise InputError(f"'{typed}': {whole} has no such entry; entries are counted from 1")
         self.quantities |= found
         return list(found.values())
@@ -107,8 +107,9 @@ class _Asked:
             names = [var(matrix, target.step, scope, target.roles) for scope in (target.scope, "")]
             return [each.key for each in (*names, var("*", target.step, "", target.roles))]
 
-        is_weight = (target for target in self._targets.values() if target.key != "grad(M)")
-        found = [target for target in is_weight if name in spellings(target) and (target.is_weight or "*" not in name)]
+        # The attention's M has no timestep, but is no weight.
+        candidates = (target for target in self._targets.values() if target.key != "grad(M)")
+        found = [target for target in candidates if name in spellings(target) and (target.is_weight or "*" not in name)]
         if not found or ("*" not in name and len({target.scope for target in found}) > 1):
             raise unknown("quantity", name, ["parameters", *self._solved.aliases, *self._classes, *self._targets])
         return found
@@ -193,13 +194,7 @@ def own_problem(draw: Draw) -> Exercise:
     network = network_of(file)[0]
     say = draw.say.about_output(network.cells[0].output if network.cells else "h")
     draw, first = replace(draw, say=say), network.layers[0]
-    reads = (
-        "own.reads-words"
-        if first.kind == "embedding"
-        else "own.reads-picture"
-        if first.kind == "conv2d"
-        else "own.reads"
-    )
+    reads = {"embedding": "own.reads-words", "conv2d": "own.reads-picture"}.get(first.kind, "own.reads")
     statement: list[Block] = [
         *own_blocks(own.text, own.maths),
         Paragraph(say(reads, m=first.inputs)),
@@ -219,7 +214,7 @@ def own_problem(draw: Draw) -> Exercise:
     minutes = 1 + len(parts)
     if _computes(own, file):
         file, asked, question = _question(draw, own, file)
-        notes = _conventions(draw, question.solved, question)
+        notes = _conventions(draw, question)
         statement += [
             *decoder_notes(network, say),
             Paragraph(" ".join([*notes, say("backprop.compute"), say("given")])),
@@ -258,8 +253,10 @@ def _class_part(draw: Draw, name: str, output: Var, question: StepQuestion, plac
     )
 
 
-def _conventions(draw: Draw, solved: Solved, question: StepQuestion) -> list[Text]:
-    say, training = draw.say, solved.problem.training
+def _conventions(draw: Draw, question: StepQuestion) -> list[Text]:
+    """What a student must be told to read the statement: the layers' notation, the loss and the update."""
+    say, solved = draw.say, question.solved
+    training = solved.problem.training
     stages = {step.stage for step in question.steps}
     notes = []
     if any(layer.kind == "dense" for layer in solved.problem.network.layers):
